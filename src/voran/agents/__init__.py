@@ -1,0 +1,1 @@
+"""Proposals, their gates, and the models that make them. Knows no VAT."""

@@ -1,0 +1,1 @@
+"""Transactions, documents, decisions, and the tax entries that follow from them."""

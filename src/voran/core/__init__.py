@@ -1,0 +1,1 @@
+"""Companies, people and roles, the audit log, operations, the outbox and the file store."""

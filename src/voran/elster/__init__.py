@@ -1,0 +1,1 @@
+"""A return to its payload, and the gateway that sends it."""

@@ -1,0 +1,1 @@
+"""The run of a return: its checks, preview, approval and filing."""

@@ -1,0 +1,1 @@
+"""Bytes to records. No database, and no knowledge of the company."""
