@@ -1,0 +1,15 @@
+"""How much a file may hold. Each limit is far above what a business brings, and is checked before the work starts."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 512 * MEGABYTE
+XML_BYTES = 256 * MEGABYTE  # its tree takes several times that
+WORKBOOK_BYTES = 512 * MEGABYTE  # unpacked
+WORKBOOK_CELLS = 25_000_000
+ZIP_MEMBERS = 100_000  # of one file, with those of the ZIPs and mails inside it
+ZIP_BYTES = 4096 * MEGABYTE  # likewise, unpacked
+ZIP_DEPTH = 5
+ROWS = 2_000_000
+XML_DEPTH = 64
+PDF_PAGES = 500
+PIXELS = 120_000_000
