@@ -1,0 +1,158 @@
+"""Whether two names, as banks and invoices spell them, mean the same firm or person."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from msgspec import Struct
+
+from voran.readers.records import Party
+from voran.vat.countries import compact_vat_id
+
+_LONGEST_NAME = 200
+_CUT_NAME = 20  # no bank cuts a name shorter than this
+_CUT_DESCRIPTOR = 10  # what a card's 22 characters leave beside a provider's prefix
+
+_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "æ": "ae", "œ": "oe", "ł": "l", "'": "", "’": ""})
+_INITIALS = re.compile(r"\b[a-z](?: [a-z]\b)+")
+_LEGAL_FORM = re.compile(
+    r" (?:(?:gesellschaft )?mit beschraenkter haftung|aktiengesellschaft|kommanditgesellschaft|unternehmergesellschaft"
+    r"|haftungsbeschr\w*|g?gmbh|ges mbh|gesmbh|mbh|ag|g?ug|kgaa|kg|ohg|e?gbr|ek|e kfm|e kfr|ev|eg|partg|partgmbb|mbb|se"
+    r"|co|cie|ltd|limited|llc|llp|lp|plc|inc|incorporated|corp|corporation|(?:unlimited )?company|pbc|pte|pty|dac|uc"
+    r"|bv|nv|vof|bvba|sarl|sa rl|sa|sas|sasu|sca|eurl|srl|spa|sl|slu|sp zoo|sro|kft|doo|lda|ab|as|aps|oyj?|ou|uab)\b"
+)
+_FILLER = re.compile(r"\b(?:und|and|et|the|herrn?|frau|firma|fa|mrs?|ms|dr|prof|inh|inhaber(?:in)?)\b")
+_PROVIDER = re.compile(r"^(?:sumup|paypal|pp|sq|sp|i?zettle_?|izt?|ztl|stripe|payone|klarna|mol|mollie|nyx|fs) ?\* ?")
+_CARD_NOISE = re.compile(r"\b(?:sagt danke|dankt|danke|fil(?:iale)?|www|com|de|net|eu|\w*\d{3}\w*)\b")
+_BARE_VOWEL = re.compile(r"(?<=[ao])e|(?<=(?<![aeq])u)e")
+_ATTENTION = re.compile(r"\b(?:z\.? ?hd?n?\b|zu h(?:ä|ae)nden|attn\b|c/o\b).*", re.IGNORECASE | re.DOTALL)
+# Words that many firms start with, which alone name none of them. Umlauts are bare vowels here.
+_COMMON = re.compile(
+    r"deutsche[rs]?|stadtwerke|sparkasse|volksbank|bank|hotel|cafe|restaurant|gasthaus|gasthof|backerei|apotheke|taxi"
+    r"|tankstelle|parkhaus|baumarkt|kiosk|autohaus|buro|studio|praxis|kanzlei|shop|markt|am|an|im|zu[mr]|der|die|das"
+)
+
+
+class _Name(Struct, frozen=True):
+    words: tuple[str, ...]  # with ü, ue and u alike, since OCR drops the dots
+    incorporated: bool  # it has a legal form, so it is complete
+    card: bool
+    cut: bool  # long enough for a bank to have cut it
+
+
+def fold(text: str) -> str:
+    """Lower-case words without accents, with single spaces between them."""
+    text = text.casefold()
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFC", text).translate(_LETTERS))
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", text.replace("'", "")))
+
+
+def _spelled(name: str) -> tuple[str, bool]:
+    """The name's words with "B.V." as one, and whether it is a card descriptor."""
+    name = name[:_LONGEST_NAME].casefold().strip()
+    merchant = re.split(r"//|\*", _PROVIDER.sub("", name), maxsplit=1)[0]
+    card = merchant != name
+    words = _INITIALS.sub(lambda match: match[0].replace(" ", ""), fold(merchant) or fold(name))
+    return (_CARD_NOISE.sub("", words).strip() or words) if card else words, card
+
+
+@lru_cache(maxsize=65536)
+def party_key(name: str) -> str:
+    """One spelling for a name: without case, umlauts, punctuation, legal form, title or a card's additions."""
+    words, _ = _spelled(name)
+    return " ".join(_FILLER.sub("", _LEGAL_FORM.sub("", words)).split()) or words
+
+
+@lru_cache(maxsize=65536)
+def _parsed(name: str) -> _Name:
+    spelled, card = _spelled(name)
+    incorporated = bool(_LEGAL_FORM.search(spelled))
+    cut = len(spelled) >= _CUT_DESCRIPTOR if card else len(name.strip()) >= _CUT_NAME and not incorporated
+    return _Name(tuple(_BARE_VOWEL.sub("", party_key(name)).split()), incorporated, card, cut)
+
+
+def same_party(a: str, b: str) -> bool:
+    """Also for a name that a bank cut, turned round or put into a card descriptor."""
+    first, second = _parsed(a), _parsed(b)
+    if not first.words or not second.words:
+        return False
+    if "".join(first.words) == "".join(second.words) or sorted(first.words) == sorted(second.words):
+        return True
+    return _shortens(first, second) or _shortens(second, first)
+
+
+def _shortens(short: _Name, full: _Name) -> bool:
+    count = len(short.words)
+    if short.incorporated:
+        return False
+    if count < len(full.words) and sorted(short.words) == sorted(full.words[:count]):
+        # A person beside their trade name, or a card's bare brand.
+        telling = sum(not _is_common(word) for word in short.words)
+        return telling >= (1 if short.card or count > 1 else 2)
+    if not short.cut or (count == 1 and not short.card):
+        return False
+    start, whole = "".join(short.words), "".join(full.words)
+    # A cut can also fall inside the legal form. One letter more is another surname (Hartman, Hartmann).
+    in_legal_form = full.incorporated and start.removeprefix(whole) in (
+        "g",
+        "gm",
+        "gmb",
+        "a",
+        "k",
+        "u",
+        "l",
+        "lt",
+        "oh",
+    )
+    return in_legal_form or (whole.startswith(start) and (full.incorporated or len(whole) - len(start) > 1))
+
+
+def _is_common(word: str) -> bool:
+    return len(word) < 2 or bool(_COMMON.fullmatch(word))
+
+
+def is_own(party: Party, own: Party) -> bool:
+    """Whether an invoice's seller or buyer is the company itself."""
+    vat_id, own_vat_id = compact_vat_id(party.vat_id), compact_vat_id(own.vat_id)
+    if vat_id and vat_id == own_vat_id:
+        return True
+    if party.tax_number and _tax_digits(party.tax_number) == _tax_digits(own.tax_number) != "":
+        return True
+    name, own_name = _parsed(_ATTENTION.sub("", party.name[:_LONGEST_NAME])), _parsed(own.name)
+    if name.words and "".join(name.words) == "".join(own_name.words):
+        return True
+    if vat_id and own_vat_id:
+        return False
+    if not set(party.ibans).isdisjoint(own.ibans):
+        return True
+    if not name.words or not own_name.words:
+        return False
+    if party.address and own.address and same_address(party.address, own.address):
+        return _within(name, own_name) or _within(own_name, name)
+    return sorted(name.words) == sorted(own_name.words) or (not party.address and _shortens(name, own_name))
+
+
+def _within(part: _Name, whole: _Name) -> bool:
+    """Every word of `part` stands in `whole`, at least as an initial, and they need not be two companies."""
+    if part.incorporated and whole.incorporated and part.words != whole.words[: len(part.words)]:
+        return False
+    initials = {word[0] for word in whole.words}
+    found = all(word in whole.words or word in initials for word in part.words)
+    return found and not all(map(_is_common, part.words))
+
+
+def same_address(a: str, b: str) -> bool:
+    """The postcode and the street's first letters agree, however "Straße" is cut short."""
+    first, second = (_BARE_VOWEL.sub("", fold(address)) for address in (a, b))
+    postcode, street = re.search(r"\b\d{5}\b", second), re.sub(r"[\d ]", "", second)[:5]
+    return postcode is not None and postcode[0] in first and street in first.replace(" ", "")
+
+
+def _tax_digits(tax_number: str) -> str:
+    """What a Land's spelling of a Steuernummer shares with the federal one, which adds a prefix and a zero."""
+    digits = re.sub(r"\D", "", tax_number)
+    if len(digits) == 13:
+        digits = digits[:4] + digits[5:]
+    return digits[-10:] if len(digits) >= 10 else ""

@@ -1,0 +1,1 @@
+"""An invented company's files, for trying Voran out."""

@@ -1,0 +1,94 @@
+"""UBL's Invoice and CreditNote, as XRechnung and Peppol use them."""
+
+from datetime import date
+
+from voran.readers.einvoice import common
+from voran.readers.einvoice.tree import Node, distinct, latest
+from voran.readers.records import Invoice, Party, TaxLine
+
+_COUNTRY = "Country/IdentificationCode"
+
+
+def read_ubl(root: Node, default_code: str) -> Invoice:
+    totals, lines = root.one("LegalMonetaryTotal"), root.all("InvoiceLine", "CreditNoteLine")
+    currency = root.text("DocumentCurrencyCode").upper() or totals.one("PayableAmount").attribute("currencyID") or "EUR"
+    tax, euro_tax = common.tax_totals(root.all("TaxTotal/TaxAmount"), currency)
+    seller, buyer = _party(root.one("AccountingSupplierParty/Party")), _party(root.one("AccountingCustomerParty/Party"))
+    stated = Invoice(
+        source="xml",
+        number=root.text("ID"),
+        refers_to=distinct(root.texts("BillingReference/InvoiceDocumentReference/ID")),
+        issued=root.day("IssueDate"),
+        supplied=_supplied(root) or latest(map(_supplied, lines)) or root.day("TaxPointDate"),
+        due=root.day("DueDate", "PaymentMeans/PaymentDueDate", "PaymentTerms/PaymentDueDate"),
+        seller=common.with_ibans(seller, root.texts("PaymentMeans/PayeeFinancialAccount/ID")),
+        buyer=common.with_ibans(buyer, root.texts("PaymentMeans/PaymentMandate/PayerFinancialAccount/ID")),
+        delivered_to=root.text(
+            f"Delivery/DeliveryLocation/Address/{_COUNTRY}", f"Delivery/DeliveryAddress/{_COUNTRY}"
+        ).upper(),
+        currency=currency,
+        net=totals.cents("TaxExclusiveAmount"),
+        tax=tax,
+        gross=totals.cents("TaxInclusiveAmount"),
+        rates=tuple(
+            _tax_line(subtotal)
+            for subtotal in root.all("TaxTotal/TaxSubtotal")
+            if subtotal.one("TaxAmount").attribute("currencyID") in ("", currency)
+        ),
+        euro_tax=euro_tax,
+        prepaid=totals.cents("PrepaidAmount") or 0,
+        payable=totals.cents("PayableAmount"),
+        skonto=tuple(filter(None, (node.number() for node in root.all("PaymentTerms/SettlementDiscountPercent")))),
+        paid_cash=root.texts("PaymentMeans/PaymentMeansCode") == [common.CASH],
+        units=distinct(line.one("InvoicedQuantity", "CreditedQuantity").attribute("unitCode") for line in lines),
+        text=common.joined(
+            [
+                *root.texts("Note", "PaymentTerms/Note", "AllowanceCharge/AllowanceChargeReason"),
+                *root.texts("AccountingSupplierParty/Party/PartyLegalEntity/CompanyLegalForm"),
+                *(text for line in lines for text in line.texts("Item/Name", "Item/Description", "Note")),
+            ]
+        ),
+    )
+    return common.finish(stated, _type_code(root.text("InvoiceTypeCode", "CreditNoteTypeCode"), default_code))
+
+
+def _type_code(stated: str, default: str) -> str:
+    """A CreditNote stays one even where its sender left an invoice's code in it."""
+    return default if stated in ("", "380") else stated
+
+
+def _supplied(node: Node) -> date | None:
+    return node.day("Delivery/ActualDeliveryDate") or node.day("InvoicePeriod/EndDate")
+
+
+def _party(node: Node) -> Party:
+    address = node.one("PostalAddress")
+    numbers = {
+        scheme.text("TaxScheme/ID").upper() == "VAT": number
+        for scheme in reversed(node.all("PartyTaxScheme"))
+        if (number := scheme.text("CompanyID"))
+    }
+    return common.party(
+        node.text("PartyLegalEntity/RegistrationName", "PartyName/Name"),
+        [
+            f"{address.text('StreetName', 'Postbox')} {address.text('BuildingNumber')}",
+            address.text("AdditionalStreetName"),
+            address.text("AddressLine/Line"),
+            f"{address.text('PostalZone')} {address.text('CityName')}",
+        ],
+        address.text(_COUNTRY),
+        numbers.get(True, ""),
+        numbers.get(False, ""),
+    )
+
+
+def _tax_line(subtotal: Node) -> TaxLine:
+    category = subtotal.one("TaxCategory")
+    return common.tax_line(
+        subtotal.number("TaxCategory/Percent", "Percent"),
+        subtotal.cents("TaxableAmount"),
+        subtotal.cents("TaxAmount"),
+        category.text("ID"),
+        " ".join(category.texts("TaxExemptionReasonCode", "TaxExemptionReason")),
+        category.text("TaxScheme/ID"),
+    )
