@@ -157,7 +157,7 @@ def _zeitraum(period: Period, codes: dict[tuple[int, int], str]) -> str:
 def _values(declaration: Declaration) -> dict[str, str]:
     """Every entry as ELSTER spells it. Nothing is dropped or rounded here: what does not fit is refused."""
     year, known = declaration.period.year, places(declaration)
-    values = {kz: plain(mark) for kz, mark in declaration.marks.items() if mark}
+    values = {kz: plain(mark) for kz, mark in declaration.marks.items() if plain(mark)}
     values |= {"10": "1"} if declaration.correction else {}
     for kz in {*values, *declaration.figures}.difference(known):
         raise Refused("This return for {year} has no Kz {kz}.", year=year, kz=kz)

@@ -1,0 +1,83 @@
+"""What `voran eric setup` found and stored."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from voran.elster.folders import gateway_folder, write_private
+from voran.errors import Refused
+from voran.text import Text, say
+
+KNOWN_RELEASES = (43, 44)
+SETTINGS = "installation.json"
+NOT_SET_UP = say("ERiC is not set up on the gateway's machine. Run `voran eric setup` there.")
+
+
+class Confirmation(Struct, frozen=True):
+    """Who confirmed which notice, as ERiC's licence demands."""
+
+    file: str
+    sha256: str
+    user: str
+    at: datetime
+
+
+class Installation(Struct, frozen=True):
+    library: str
+    private: str  # the folder with the certificate, its PIN and the links to ERiC's plugins
+    hersteller_id: str
+    notices: tuple[Confirmation, ...]
+    version: str = ""
+    expires: datetime | None = None  # the certificate
+    tested: tuple[str, ...] = ()  # the versions with which a test-mode send has passed
+
+    @property
+    def certificate(self) -> Path:
+        return Path(self.private, "certificate.pfx")
+
+    @property
+    def pin_file(self) -> Path:
+        return Path(self.private, "pin")
+
+    @property
+    def plugins(self) -> Path:
+        return Path(self.private, "lib")
+
+    def knows(self, year: int) -> bool:
+        return any(self.plugins.rglob(f"libcheckUStVA_{year}.*"))
+
+    def lapse(self) -> Text | None:
+        if self.expires is None or self.expires > datetime.now(UTC):
+            return None
+        return say(
+            "The ELSTER certificate expired on {day}. Renew it in Mein ELSTER and give it to `voran eric setup`.",
+            day=self.expires.date(),
+        )
+
+    def objection_to(self, version: str, *, real: bool) -> Text | None:
+        release = int(version.partition(".")[0])
+        if release < min(KNOWN_RELEASES):
+            return say("ERiC {version} is too old for ELSTER. Set up the current release.", version=version)
+        if real and release not in KNOWN_RELEASES and version not in self.tested:
+            return say(
+                "ERiC {version} is newer than Voran knows. It may file once `voran eric test` has passed.",
+                version=version,
+            )
+        return None
+
+    def save(self, folder: Path) -> None:
+        write_private(folder / SETTINGS, msgspec.json.format(msgspec.json.encode(self)))
+
+
+def installed(folder: Path | None = None) -> Installation | None:
+    path = (folder or gateway_folder(practice=False)) / SETTINGS
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Installation)
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError) as error:
+        raise Refused(
+            "{path} is unreadable: {cause}. Delete it and run `voran eric setup`.", path=path, cause=error
+        ) from None

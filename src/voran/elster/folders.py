@@ -1,0 +1,61 @@
+"""Where the gateway keeps its state: outside the data folder, so that restoring a backup cannot roll it back."""
+
+import os
+import re
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from voran.errors import Refused
+
+PRACTICE_ID = "practice-id"
+
+
+def gateway_home() -> Path:
+    # On macOS and Windows the state folder is the data folder, hence a name of its own.
+    return Path(os.environ.get("VORAN_GATEWAY_HOME") or user_state_path("voran-gateway", appauthor=False)).absolute()
+
+
+def gateway_folder(practice: bool, data_folder: Path | None = None) -> Path:
+    """All real returns share one journal. A data folder can have a practice tax office to itself."""
+    if not practice:
+        return gateway_home() / "eric"
+    return gateway_home() / (f"sandbox-{practice_id(data_folder)}" if data_folder else "sandbox")
+
+
+def practice_id(data_folder: Path) -> str:
+    """Made on first use and kept in the data folder, so that its copies and backups meet the same sandbox."""
+    path = data_folder / PRACTICE_ID
+    name = secret_in(path)
+    if not re.fullmatch("[0-9a-f]+", name):
+        raise Refused("{path} is damaged. Delete it to begin with an empty sandbox.", path=path)
+    return name
+
+
+def secret_in(path: Path) -> str:
+    """The random text in this file, which the first caller creates."""
+    if not path.exists():
+        with suppress(FileExistsError):
+            write_private(path, secrets.token_hex(16).encode(), replace=False)
+    return path.read_text(encoding="ascii", errors="replace").strip()
+
+
+def private_folder(path: Path) -> Path:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def write_private(path: Path, content: bytes, *, replace: bool = True) -> None:
+    """Whole or not at all, and readable by the owner alone."""
+    descriptor, draft = tempfile.mkstemp(dir=private_folder(path.parent))
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        (os.replace if replace else os.link)(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
