@@ -1,0 +1,82 @@
+"""A saved mail's attachments and body, and the text of an HTML page."""
+
+import mimetypes
+import re
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from html.parser import HTMLParser
+
+from voran.errors import Unreadable
+
+_LOGO_BYTES = 50_000  # a legible photo of a receipt is larger
+_NO_DOCUMENTS = re.compile(r"pkcs7-signature|pgp-(?:signature|keys)|vcard|calendar|/ics$|delivery-status|image/gif")
+_BLOCKS = frozenset({"br", "p", "div", "tr", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6", "hr"})
+# What the standard library raises on malformed headers and unknown character sets.
+_MALFORMED = (LookupError, ValueError, AttributeError, TypeError, RecursionError)
+
+
+def _damaged() -> Unreadable:
+    return Unreadable("The mail is damaged. Save its attachments, or print it as a PDF.")
+
+
+def attachments(data: bytes) -> list[tuple[str, bytes]]:
+    try:
+        return list(_attachments(message_from_bytes(data, policy=policy.default)))
+    except _MALFORMED as error:
+        raise _damaged() from error
+
+
+def _attachments(part: EmailMessage, number: int = 1) -> Iterator[tuple[str, bytes]]:
+    kind, name = part.get_content_type(), part.get_filename()
+    if kind == "message/rfc822":
+        yield name or f"mail-{number}.eml", part.get_content().as_bytes()
+    elif kind in ("application/pkcs7-mime", "application/x-pkcs7-mime", "multipart/encrypted"):
+        raise Unreadable("The mail is encrypted or sealed. Open it in your mail program, and save its attachments.")
+    elif part.is_multipart():
+        for place, inner in enumerate(part.iter_parts(), 1):
+            yield from _attachments(inner, place)  # type: ignore[arg-type]
+    elif not _NO_DOCUMENTS.search(kind) and (name or kind not in ("text/plain", "text/html")):
+        content = part.get_payload(decode=True)
+        shown_in_text = kind.startswith("image/") and ("Content-ID" in part or not part.is_attachment())
+        if isinstance(content, bytes) and content and not (shown_in_text and len(content) < _LOGO_BYTES):
+            yield name or f"attachment-{number}{mimetypes.guess_extension(kind) or ''}", content
+
+
+def body(data: bytes) -> str:
+    """With the sender and the subject above it, as a printed mail has them."""
+    try:
+        mail = message_from_bytes(data, policy=policy.default)
+        part = mail.get_body(("plain", "html"))
+        text = part.get_content() if part else ""
+        if part and part.get_content_subtype() == "html":
+            text = html_text(text)
+        return "\n".join([str(mail.get("From", "")), str(mail.get("Subject", "")), text])
+    except _MALFORMED as error:
+        raise _damaged() from error
+
+
+class _Text(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self.hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self.hidden = tag in ("style", "script")
+        self.pieces.append("\n" if tag in _BLOCKS else "  " if tag in ("td", "th") else "")
+
+    def handle_endtag(self, tag: str) -> None:
+        self.hidden = False
+        self.pieces.append("\n" if tag in _BLOCKS else "")
+
+    def handle_data(self, data: str) -> None:
+        if not self.hidden:
+            self.pieces.append(re.sub(r"\s+", " ", data))
+
+
+def html_text(html: str) -> str:
+    parser = _Text()
+    parser.feed(html)
+    parser.close()
+    return "\n".join(filter(None, map(str.strip, "".join(parser.pieces).splitlines())))

@@ -1,0 +1,194 @@
+"""Finds the tables of payments in a sheet, and tells their rows from what stands around them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+
+from voran.errors import Unreadable
+from voran.readers import limits
+from voran.readers.amounts import is_amount
+from voran.readers.columns import Header, check_unambiguous, is_complete, recognise
+from voran.readers.days import is_date
+from voran.readers.sheets import HEAD_ROWS, Line, Sheet
+from voran.readers.table import Table
+from voran.readers.vocabulary import MONEY_IN, MONEY_OUT
+from voran.readers.words import find_iban, key, tidy
+
+Mappings = Sequence[Mapping[str, str]]
+_CHUNK = 256
+_SUM_OR_BALANCE = re.compile(
+    r"(?:(?:alter|neuer|letzter|aktueller|opening|closing|starting|ending) )?"
+    r"(?:kontostand|(?:anfangs|end|schluss|tages)?saldo|(?:gesamt|zwischen)?summe|gesamt|(?:sub|grand )?total|sum|balance)\b",
+    re.I,
+)
+_TARGOBANK = ["Buchungstag", "Buchungstext", "Soll", "Haben", "", "", "Auftragskonto"]
+
+
+def find_tables(sheet: Sheet, mappings: Mappings) -> list[Table]:
+    """Empty if no row near the top holds the titles of a date and an amount."""
+    rows = sheet.rows()
+    above: list[list[str]] = []
+    for cells, line in sheet.head:
+        if _is_targobank(cells):
+            return _tables(sheet, rows, recognise(_TARGOBANK, mappings), above, line - 1, mappings)
+        next(rows)
+        if header := _header(cells, mappings):
+            return _tables(sheet, rows, header, above, line, mappings)
+        above.append(cells)
+    return []
+
+
+def _is_targobank(cells: list[str]) -> bool:
+    """It alone writes no titles."""
+    return len(cells) == 7 and is_date(cells[0]) and is_amount(cells[2] or cells[3]) and bool(find_iban(cells[6]))
+
+
+def _header(cells: list[str], mappings: Mappings) -> Header | None:
+    if not 2 <= len(cells) <= limits.COLUMNS or any(map(is_date, cells)):
+        return None
+    header = recognise(cells, mappings)
+    return header if is_complete(header) else None
+
+
+def _tables(
+    sheet: Sheet, rows: Iterator[Line], first: Header, above: list[list[str]], line: int, mappings: Mappings
+) -> list[Table]:
+    tables: list[Table] = []
+    header: Header | None = first
+    if any(_has_date(first, cells) and _has_amount(first, cells) for cells in above):
+        raise Unreadable("There are payments above the titles in line {line}. Move the titles to the top.", line=line)
+    while header:
+        check_unambiguous(header)
+        filling = _Filling(Table(header, sheet.format, above), sheet.separator, mappings)
+        header, above, line = filling.fill(rows, line)
+        tables.append(filling.table)
+    return tables
+
+
+def _has_date(header: Header, cells: list[str]) -> bool:
+    place = header.places["date"][0]
+    return place < len(cells) and is_date(cells[place])
+
+
+def _has_amount(header: Header, cells: list[str]) -> bool:
+    places = (header.places[meaning][0] for meaning in header.money)
+    return any(place < len(cells) and is_amount(cells[place]) for place in places)
+
+
+def _is_sum_or_balance(cells: list[str]) -> bool:
+    words = (text for cell in cells if (text := tidy(cell)) and not is_amount(text) and not is_date(text))
+    return _SUM_OR_BALANCE.match(next(words, "")) is not None
+
+
+class _Filling:
+    """One table while it is read."""
+
+    def __init__(self, table: Table, separator: str, mappings: Mappings) -> None:
+        self.table, self.header, self.separator, self.mappings = table, table.header, separator, mappings
+        self.width = len(table.header.titles)
+        self.widths: dict[int, int] = {}  # the first line that has so many cells
+        self.others = 0  # rows that are no payments
+
+    def fill(self, rows: Iterator[Line], last: int) -> tuple[Header | None, list[list[str]], int]:
+        """Reads up to the next header. Returns that, the rows that introduce it, and its line."""
+        table, date_place, width = self.table, self.header.places["date"][0], -1
+        dates: set[str] = set()
+        chunk: list[list[str]] = []
+        loose: list[list[str]] = []
+        following = None
+        for cells, line in rows:
+            first, last = last + 1, line
+            # Nearly every row is like the one before it, and needs no closer look.
+            if len(cells) != width or cells[date_place] not in dates or first != line or loose:
+                if not self._is_payment(cells, first, line):
+                    if following := self._header_or_loose(cells, loose, line):
+                        break
+                    continue
+                table.below += loose
+                loose, width = [], self._fit(cells, first)
+                dates.update([cells[date_place]] if is_date(cells[date_place]) else ())
+            chunk.append(cells)
+            table.lines.append(first)
+            if len(chunk) == _CHUNK:
+                self._store(chunk)
+        self._store(chunk)
+        self._check_widths()
+        own = next((n for n, cells in enumerate(loose) if following and not _is_sum_or_balance(cells)), len(loose))
+        table.below += loose[:own]
+        return following, loose[own:], last
+
+    def _store(self, chunk: list[list[str]]) -> None:
+        if len(self.table.lines) > limits.ROWS:
+            raise Unreadable("The table has more than {limit} rows. Export a shorter period.", limit=limits.ROWS)
+        if chunk and len(chunk) == len(self.table.lines) and self.header.source == "bank":
+            self._find_direction(chunk)
+        self.table.extend(chunk)
+        chunk.clear()
+
+    def _find_direction(self, rows: list[list[str]]) -> None:
+        """A column of S and H is known by its values, since it often has no title."""
+        for place, cells in enumerate(zip(*rows, strict=False)):
+            words = {key(cell) or cell.strip() for cell in set(cells)}
+            if words <= MONEY_IN | MONEY_OUT or words == {"+", "-"}:
+                self.header.places.setdefault("direction", [place])
+
+    def _is_payment(self, cells: list[str], first: int, last: int) -> bool:
+        """A row that only looks like one counts too, so that reading it fails aloud."""
+        if first != last and self.separator:
+            inner = chain.from_iterable(cell.splitlines() for cell in cells if "\n" in cell or "\r" in cell)
+            if sum(text.count(self.separator) for text in inner) >= max(self.width - 1, 2) and _holds_row(cells):
+                raise Unreadable(
+                    "Line {line} opens a quotation mark that swallows the next rows. Remove it.", line=first
+                )
+        dated, priced = _has_date(self.header, cells), _has_amount(self.header, cells)
+        if dated and priced:
+            return True
+        if dated or priced:
+            return not _is_sum_or_balance(cells) and sum(bool(tidy(cell)) for cell in cells) > 1
+        parts = [part.strip('"') for cell in cells[:50] for part in re.split(r"[;\t|]|,(?!\d\d?\b)", cell[:2000])]
+        if len(parts) > 2 and is_date(parts[0]) and any(map(is_amount, parts[1:])) and not _is_sum_or_balance(parts):
+            raise Unreadable(
+                "Line {line} looks like a payment but does not fit the columns. Correct it, or export the file again.",
+                line=first,
+            )
+        return False
+
+    def _header_or_loose(self, cells: list[str], loose: list[list[str]], line: int) -> Header | None:
+        if not "".join(cells).strip():
+            return None
+        self.others += 1
+        if self.others > HEAD_ROWS * 10 + len(self.table.lines):
+            raise Unreadable("Up to line {line}, most rows are no payments. Export the file again.", line=line)
+        header = _header(cells, self.mappings)
+        if not header:
+            loose.append(cells)
+        return header
+
+    def _fit(self, cells: list[str], line: int) -> int:
+        """Pads a short row. Returns the width at which later rows need no such care."""
+        self.widths.setdefault(len(cells), line)
+        extra = [cell for cell in cells[self.width :] if cell.strip()]
+        if extra and not {key(cell) for cell in extra} <= {"s", "h"}:
+            raise self._misfit(line)
+        cells += [""] * (self.width - len(cells))
+        return len(cells)
+
+    def _check_widths(self) -> None:
+        widest, narrowest = max(self.widths, default=0), min(self.widths, default=0)
+        if widest > max(self.width, narrowest):
+            raise self._misfit(self.widths[widest])
+        last_money = max(self.header.places[meaning][0] for meaning in self.header.money)
+        if narrowest < widest and narrowest <= last_money + 1 and self.widths[narrowest] == self.table.lines[-1]:
+            raise Unreadable("The file breaks off in line {line}. Export it again.", line=self.table.lines[-1])
+
+    @staticmethod
+    def _misfit(line: int) -> Unreadable:
+        return Unreadable(
+            "Line {line} has more cells than there are titles, so a text or an amount in it holds the separator. "
+            "Put that value in quotation marks.",
+            line=line,
+        )
+
+
+def _holds_row(cells: list[str]) -> bool:
+    return any(is_date(part.strip('"')) for cell in cells for part in re.split(r"[;,\t|\r\n]", cell)[1:])

@@ -1,0 +1,119 @@
+"""By how much each row of a bank's table moved the balance, and which way."""
+
+import re
+
+from voran.errors import Unreadable
+from voran.readers.balances import links
+from voran.readers.margins import Margins
+from voran.readers.table import Table
+from voran.readers.vocabulary import BANK, MONEY_IN, MONEY_OUT, VAGUE_DATES
+from voran.readers.words import find_iban, key
+
+Running = list[int | None] | None
+_CARD_SETTLED = re.compile(
+    r"erhalten.{0,3}besten dank|payment received|ausgleich|einzug des|lastschrift|zahlungseingang|einzahlung", re.I
+)
+_ALWAYS_OUT = re.compile(r"(?:sepa.|basis|folge|erst)*lastschrift|kartenzahlung|direct.?debit|card.?payment", re.I)
+_ONLY_IN_STATEMENTS = ("value-date", "iban", "account", "balance", "payer")
+
+
+def movements(table: Table, running: Running, margins: Margins) -> tuple[list[int], list[int] | None, Running]:
+    """The amounts, the fees that they include, and the running balances with the same sign."""
+    cents = _written(table)
+    if _is_in_cents(table):
+        cents = [amount // 100 for amount in cents]
+        running = running and [balance and balance // 100 for balance in running]
+    unsigned = min(cents, default=0) >= 0
+    if "direction" in table and unsigned:
+        cents = _directed(table, cents)
+    elif "debit" not in table and "direction" not in table and _is_reversed(table, cents, running, margins):
+        owed = running is not None and _fit(cents, running) > 0
+        cents = [-amount for amount in cents]
+        if running and owed:
+            running = [balance and -balance for balance in running]
+    fees = [abs(fee or 0) for fee in table.cents("fee")] if "fee" in table else []
+    if any(fees):
+        net = [amount - fee for amount, fee in zip(cents, fees, strict=True)]
+        # Banks differ on whether the amount includes the fee.
+        proof = _fit(net, running) - _fit(cents, running) if running else 0
+        if proof > 0 or (proof == 0 and "fee" in table.header.named):
+            return net, fees, running
+    return cents, None, running
+
+
+def _fit(cents: list[int], running: list[int | None]) -> int:
+    return max(links(cents, running), links(cents[::-1], running[::-1]))
+
+
+def _written(table: Table) -> list[int]:
+    amounts = table.cents("amount")
+    if "debit" not in table:
+        return table.filled(amounts)
+    debits, credits = table.cents("debit"), table.cents("credit")
+    # A debit column is all plus or all minus, so that the odd one out is a reversal.
+    out = 1 if sum((debit > 0) - (debit < 0) for debit in debits if debit) < 0 else -1
+    return table.filled(
+        [
+            amount if debit is None and credit is None else (credit or 0) + out * (debit or 0)
+            for amount, debit, credit in zip(amounts, debits, credits, strict=True)
+        ]
+    )
+
+
+def _is_in_cents(table: Table) -> bool:
+    titled = "amount" in table and re.search(r"cents?$", key(table.header.title("amount")))
+    if not titled and "unit" not in table.header.settings:
+        return False
+    return not any("," in text or "." in text for meaning in table.header.money for text in table.raw(meaning))
+
+
+def _directed(table: Table, cents: list[int]) -> list[int]:
+    def sign(text: str) -> int:
+        word = key(text)
+        if word in MONEY_OUT or text.strip() == "-":
+            return -1
+        return 1 if word in MONEY_IN or text.strip() == "+" else 0
+
+    found = table.convert("direction", sign)
+    for line, text, way, amount in zip(table.lines, table.raw("direction"), found, cents, strict=True):
+        if amount and not way:
+            raise Unreadable(
+                "Line {line}: “{value}” does not say whether money came in or went out. Write S for out or H for in.",
+                line=line,
+                value=text[:60],
+            )
+    return [way * amount for way, amount in zip(found, cents, strict=True)]
+
+
+def _is_reversed(table: Table, cents: list[int], running: Running, margins: Margins) -> bool:
+    """Whether a plus means money out, as with some credit cards."""
+    setting = table.header.settings.get("sign")
+    # A remembered mapping can fit another bank's file too, but no bank reverses the signs of a current account.
+    if setting and not (find_iban(margins.account) or any(map(find_iban, set(table.raw("account"))))):
+        return setting == "reversed"
+    if setting or not any(cents):
+        return False
+    if margins.card:
+        texts = zip(table.texts("text"), table.texts("purpose"), cents, strict=True)
+        settled = {amount < 0 for text, purpose, amount in texts if amount and _CARD_SETTLED.search(text + purpose)}
+        if len(settled) == 1 and (True not in settled or 2 * sum(amount > 0 for amount in cents) >= len(cents)):
+            return settled.pop()
+        if 2 * sum(amount < 0 for amount in cents) >= len(cents):
+            return False
+    elif min(cents) < 0 or _is_plainly_income(table, cents, running, margins):
+        return False
+    raise Unreadable(
+        "The amounts in the column {title} do not show whether money came in or went out. If this is a statement, "
+        "add {option} and --column sign=as-written where a plus is money in, or sign=reversed where it is money out.",
+        title=table.header.title("amount"),
+        option=table.header.option,
+    )
+
+
+def _is_plainly_income(table: Table, cents: list[int], running: Running, margins: Margins) -> bool:
+    """Amounts that are all plus may as well be unsigned, or a list of invoices."""
+    if any(map(_ALWAYS_OUT.fullmatch, set(table.texts("kind")))):
+        return running is not None and _fit(cents, running) == len(cents) - 1
+    title = key(table.header.title("date"))
+    banks_title = title in BANK["date"] and title not in VAGUE_DATES and not table.header.has("Rechnungsnummer|Netto")
+    return banks_title or bool(margins.account) or any(meaning in table for meaning in _ONLY_IN_STATEMENTS)

@@ -1,0 +1,63 @@
+"""Decides what a CSV file or a workbook holds."""
+
+import csv
+from collections.abc import Sequence
+
+from voran.errors import Unreadable
+from voran.readers import datev, limits
+from voran.readers.amounts import is_amount
+from voran.readers.bank import read_bank
+from voran.readers.columns import recognise
+from voran.readers.days import is_date
+from voran.readers.paypal import read_paypal
+from voran.readers.rates import read_rates
+from voran.readers.records import Record
+from voran.readers.scan import Mappings, find_tables
+from voran.readers.sheets import Sheet
+from voran.readers.stripe import read_stripe
+
+
+def read_sheet(name: str, sheet: Sheet, mappings: Mappings) -> list[Record]:
+    """Empty if it holds no table that Voran knows."""
+    try:
+        if datev.is_datev(sheet):
+            return [datev.read_datev(sheet)]
+        tables = find_tables(sheet, mappings)
+        if not tables:
+            return [rates] if (rates := read_rates(name, sheet)) else []
+    except csv.Error as error:
+        raise Unreadable(
+            "The table is damaged, perhaps by a quotation mark that is never closed ({cause}). Export it again.",
+            cause=error,
+        ) from error
+    records: list[Record] = [*read_bank(name, [table for table in tables if table.header.source == "bank"])]
+    for table in tables:
+        if table.header.source != "bank":
+            records += read_paypal(table) if table.header.source == "paypal" else read_stripe(table)
+    return records
+
+
+def refuse_unknown_table(sheets: Sequence[Sheet], mappings: Mappings) -> None:
+    """Says what is missing, if one of the sheets looks like a table of payments."""
+    for sheet in sheets:
+        rows = [cells for cells, _ in sheet.head if 2 <= len(cells) <= limits.COLUMNS and any(cells)]
+        first = next((n for n, cells in enumerate(rows) if _is_payment(cells)), None)
+        headers = [recognise(cells, mappings) for cells in rows[:first]]
+        best = max(reversed(headers), key=lambda header: len(header.places), default=None)
+        if best and (len(best.places) >= 3 or (first is not None and len(best.titles) >= len(rows[first]) - 1)):
+            missing = [] if "date" in best.places else ["date"]
+            missing += [] if best.money else ["amount" if best.source == "bank" else "gross"]
+            raise Unreadable(
+                "Voran cannot tell which column holds what. If this is a statement, add {options}. "
+                "Its columns are: {titles}.",
+                options=" ".join(f"--column {meaning}=TITLE" for meaning in missing or ["date", "amount"]),
+                titles=", ".join(filter(None, best.titles))[:1000],
+            )
+        if first is not None and sum(map(_is_payment, rows)) > 1:
+            raise Unreadable(
+                "The table has no titles. Add a first line that names its columns, such as Datum and Betrag."
+            )
+
+
+def _is_payment(cells: list[str]) -> bool:
+    return len(cells) > 2 and any(map(is_date, cells)) and any(is_amount(cell) and not is_date(cell) for cell in cells)
