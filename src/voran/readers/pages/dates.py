@@ -1,0 +1,297 @@
+"""The dates of issue, supply and payment, told apart by their labels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import Enum, auto
+
+from msgspec.structs import replace
+
+from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.values import MONTH, MONTHS, YEAR, PrintedDate, amounts_in, dates_in, month_end
+from voran.readers.records import Doubt, Invoice
+from voran.text import say
+
+
+class Use(Enum):
+    """What a date is for."""
+
+    ISSUED = auto()  # "Rechnungsdatum"
+    TITLED = auto()  # "Rechnung 17 vom"
+    DATED = auto()  # "Datum", or "Leipzig, den"
+    TIMED = auto()  # with a time of day, as tills print it
+    ALONE = auto()
+    PAID = auto()
+    ORDERED = auto()
+    SUPPLIED = auto()
+    PERIOD_END = auto()  # of a span with no label
+    ITEM = auto()
+    DUE = auto()
+    OTHER = auto()
+    UNKNOWN = auto()
+
+
+_DOCUMENT = r"(?:rechnung|invoice|facture|factuur|fattura|factura|gutschrift|credit note|avoir|beleg|quittung|receipt)"
+_SUPPLY = (
+    r"leistungs?-? ?(?:dat|zeit|tag|monat|period|erbr|ende)|liefer-?(?:dat|tag|termin|zeitp|zeitr)|(?:leistung|lieferung)(?:en)?\b"
+    r"|geliefert|erbracht|ausgefu?e?hrt|ausfu?e?hrung|zeitraum|(?:abrechnungs|nutzungs)(?:monat|period)|zeit vom"
+    r"|abreise|departure|check-?\s?out|aufenthalt|reise(?:tag|dat)|fahrt(?:tag|dat| am| vom)|flug(?:tag|dat)|gu?e?ltig am"
+    r"|gultigkeit|veranstaltung|versand(?:dat|tag)|versendet|deliver(?:y|ed)|suppl(?:y|ied)|service|period|shipped|tax point"
+    r"|ship(?:ment|ping)? date|travel|flight|livraison|prestation|lever(?:datum|ing)|sprzedazy|lieferschein|ausfahrt"
+)
+_USES = [
+    (use, re.compile(pattern))
+    for use, pattern in (
+        (
+            Use.OTHER,
+            r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$|geb(?:urts|oren|\.)|vertrag"
+            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|laufzeit|gu?e?ltig bis|valid (?:un|thr)"
+            r"|expir|druckdatum|gedruckt|printed|ursprung|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
+            rf"|(?:\bzur?|for|to|bezug|unsere[r]?|storno der|abschlag\w*|anzahlung\w*|abzgl\.?) ?{_DOCUMENT}|schreiben",
+        ),
+        (
+            Use.ISSUED,
+            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|/)*-? ?dat|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
+            rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation|wystawienia|rech\w*\.-? ?dat"
+            r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am|(?:storno|korrektur|bescheid)dat",
+        ),
+        (
+            Use.DUE,
+            r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|payable"
+            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens|a payer|zahlen",
+        ),
+        (Use.PAID, r"\bpaid\b|bezahlt|zahl(?:ungs)?(?:datum|eingang)|payment date|kaufdatum|transaction date"),
+        (Use.ORDERED, r"bestell|auftrag|\border|commande|buchungs|gebucht|book(?:ed|ing)|angebot"),
+        (Use.SUPPLIED, _SUPPLY),
+        (
+            Use.TITLED,
+            rf"{_DOCUMENT}(?:s?-?(?:nr|nummer|korrektur))?\b.{{0,60}}\b(?:vom|von|du|from|dated|of|del|van|am)\W*$",
+        ),
+        (
+            Use.DATED,
+            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$|^[^\d,]{2,30}, ?(?:den|am|le)? ?$",
+        ),
+    )
+]
+_SAME_DAY = re.compile(
+    r"(?:leistungs|liefer)\S* ?(?:\w+ ){0,3}(?:entspricht|gleich|=|ist|identisch)[^.]{0,45}(?:rechnungs|beleg)dat"
+    r"|rechnungsdatum ?(?:entspricht|gleich|=|ist|gilt|und|/)[^.]{0,30}(?:leistungs|liefer)|rechnungs-? ?(?:/|und) ?(?:liefer|leistungs)"
+    r"|(?:liefer|leistungs)-? ?(?:/|und) ?rechnungsdat|invoice date ?(?:/|is|=|equals)[^.]{0,20}(?:deliver|suppl|service)"
+    r"|(?:deliver|suppl|service)[^.\n]{0,20}(?:corresponds|equals|same as|is the)[^.]{0,20}invoice date"
+)
+_UNTIL = r"\s?(?:-|bis(?: zum| einschl\S*)?|to|through|until|au|t/m|tot|al)\s?$"
+_RANGE_START = re.compile(rf"(?:\d\d?\.(?: ?\d\d?\.?)?|{MONTH}\.? \d\d?|\d\d?\.? {MONTH}\.?|(?<![\d.,])\d\d?){_UNTIL}")
+_MONTH_NAMED = re.compile(rf"(?<![a-z])({MONTH})\.? ?({YEAR})(?!\d)|(?<![\d./-])(\d\d?) ?[/.] ?({YEAR})(?![\d/-])")
+_WEEK = re.compile(rf"\bkw ?(?:\d\d? ?- ?)?(\d\d?)[ /]+({YEAR})")
+_EXPLICIT_SUPPLY = re.compile(r"(?:leistungs|liefer|abrechnungs)(?:datum|zeitraum|monat)|(?:service|billing) period")
+_TIME = re.compile(r"\d\d?:\d\d")
+_NOT_ENGLISH = re.compile(r"rechnung|datum|factu|fattura|montant|summe")
+_ISSUE_ORDER = (
+    Use.ISSUED,
+    Use.TITLED,
+    Use.DATED,
+    Use.TIMED,
+    Use.ALONE,
+    Use.PAID,
+    Use.ORDERED,
+    Use.UNKNOWN,
+    Use.SUPPLIED,
+)
+_LEGIBLE = 0.9
+
+
+@dataclass
+class Mention:
+    span: Span
+    day: date
+    swapped: date | None
+    use: Use
+    label: str
+
+
+def with_dates(invoice: Invoice, document: Document) -> Invoice:
+    mentions = _mentions(document, invoice)
+    issue, rivals, doubts = _issue(mentions, document)
+    issued = issue.day if issue else None
+    supplied, supply_doubts = _supply(mentions, document, issue)
+    due = [mention.day for mention in mentions if mention.use is Use.DUE]
+    result = replace(invoice, issued=issued, supplied=supplied, due=max(due, default=_due_by_terms(document, issued)))
+    others = tuple(replace(result, issued=day) for day in rivals[:2])
+    return replace(result, doubts=(*invoice.doubts, *doubts, *supply_doubts), alternatives=others)
+
+
+def _mentions(document: Document, invoice: Invoice) -> list[Mention]:
+    printed = {line: found for line in document.lines if (found := list(dates_in(line.low)))}
+    month_first = _month_first([one for found in printed.values() for one in found], document, invoice)
+    mentions: list[Mention] = []
+    for line, found in list(printed.items())[:1500]:
+        end = 0
+        for one in found:
+            span = line.span(one.start, one.end)
+            day = one.swapped if month_first and one.swapped else one.day
+            other = (one.swapped if month_first is None else None) if day == one.day else None
+            label = _label(document, span, end)
+            mention = Mention(span, day, other, _use(span, label), label)
+            _close_range(mention, mentions[-1] if mentions else None, document, end)
+            mentions.append(mention)
+            end = one.end
+    return mentions
+
+
+def _month_first(printed: list[PrintedDate], document: Document, invoice: Invoice) -> bool | None:
+    """How to read 03/04/2026; None if nothing tells."""
+    orders = {one.order for one in printed} - {""}
+    if len(orders) == 1:
+        return orders == {"md"}
+    if not orders and (_NOT_ENGLISH.search(document.low) or invoice.seller.country == "GB"):
+        return False
+    return True if not orders and invoice.seller.country == "US" else None
+
+
+def _label(document: Document, span: Span, start: int) -> str:
+    """The words to the left, else those above, else the end of the line before."""
+    cell = span.cell
+    own = span.line.low[max(start, cell.start) : span.start]
+    if re.search("[a-z]{2}", own) and not re.fullmatch(r"\W*(?:vom|am|von|bis|from|on|[a-z]{2,3}\.?,?)\W*", own):
+        wrapped = start == 0 and cell.start == 0 and span.line.text[0].islower() and document.above(cell, 0.7)
+        return f"{wrapped.low} {own}" if wrapped else own
+    beside = [part for part in span.line.low[start : cell.start].split("\t") if re.search("[a-z]{2}", part)]
+    if beside and _classify(f"{beside[-1]} {own}") is not Use.UNKNOWN:
+        return f"{beside[-1]} {own}"
+    for steps, above in enumerate(document.column(cell, -1, 1.8)):
+        if steps > 6 or not any(dates_in(above.low)):
+            # Running text goes on at the margin; a header stands over its value.
+            known = _classify(above.low) is not Use.UNKNOWN and (len(above.text) < 40 or cell.start == 0)
+            return f"{above.low} {own}" if known and not re.search(r"\d{3}\W*$", above.low) else own
+    return own
+
+
+def _classify(label: str) -> Use:
+    label = label[-100:]
+    # The nearest clause decides: "zu Ihrem Auftrag ... (Leistung erbracht:".
+    for words in (re.split(r"[(;]|[a-z]{4}\. |, (?=\S.{5})", label)[-1], label):
+        for use, pattern in _USES:
+            if pattern.search(words):
+                return use
+    return Use.UNKNOWN
+
+
+def _use(span: Span, label: str) -> Use:
+    use = _classify(label)
+    in_table = "\t" in span.line.text and any(amounts_in(span.after)) and label not in span.before
+    if in_table and (use in (Use.DATED, Use.UNKNOWN, Use.SUPPLIED)):
+        return Use.ITEM
+    if use is not Use.UNKNOWN:
+        return use
+    if re.match(r".{0,40}(?:fa?e?llig|abgebucht|eingezogen|zu zahlen|u?e?berweisen)", span.after.split("\t")[0]):
+        return Use.DUE
+    if _TIME.search(span.after[:18]) or _TIME.search(span.before[-12:]):
+        return Use.TIMED
+    return Use.ALONE if len(span.cell.text) <= len(span.text) + 4 else Use.UNKNOWN
+
+
+def _close_range(mention: Mention, previous: Mention | None, document: Document, start: int) -> None:
+    """Of "1.4. – 30.4.2026" only the end counts, under the label of the whole."""
+    span = mention.span
+    between = span.before[start:]
+    if previous and not start and previous.span.line.index == span.line.index - 1:
+        between = f"{previous.span.after} {between}".strip()
+    if previous and re.fullmatch(rf"\s*(?:\d\d:\d\d)?\s*{_UNTIL}", between.replace("\t", " ")):
+        mention.label, previous.use = previous.label, Use.OTHER
+    elif short := _RANGE_START.search(span.before, start):
+        mention.label = _label(document, span.line.span(short.start(), span.end), start)
+    else:
+        return
+    use = _classify(mention.label)
+    mention.use = Use.SUPPLIED if use is Use.SUPPLIED else Use.OTHER if use is Use.OTHER else Use.PERIOD_END
+
+
+def _issue(mentions: list[Mention], document: Document) -> tuple[Mention | None, list[date], list[Doubt]]:
+    for use in _ISSUE_ORDER:
+        if found := [mention for mention in mentions if mention.use is use]:
+            break
+    else:
+        return None, [], [Doubt("issued", say("No date of issue was found on the page."))]
+    best = found[0]
+    peers = [m for m in mentions if m.use is Use.DATED] if use is Use.TITLED else []
+    if peers and peers[0].day > best.day:  # the letter's own date, over a line that cites an earlier invoice
+        best, found = peers[0], peers + found
+    rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
+    repeated = sum(mention.day == best.day for mention in mentions) > 1
+    only_day = all(
+        mention.day == best.day for mention in mentions if mention.use not in (Use.DUE, Use.OTHER, Use.PERIOD_END)
+    )
+    if best.swapped:
+        rivals.insert(0, best.swapped)
+    if rivals:
+        reason = say("The date of issue may be {day} or {other}.", day=best.day, other=rivals[0])
+    elif use in (Use.ORDERED, Use.UNKNOWN, Use.SUPPLIED) and not (only_day and use is not Use.SUPPLIED):
+        reason = say("Nothing on the page calls {day} the date of issue.", day=best.day)
+    elif document.scanned and best.span.confidence < _LEGIBLE and not repeated:
+        reason = say("The date of issue is hard to read; it may be {day}.", day=best.day)
+    else:
+        return best, [], []
+    return best, rivals, [Doubt("issued", reason)]
+
+
+def _supply(mentions: list[Mention], document: Document, issue: Mention | None) -> tuple[date | None, list[Doubt]]:
+    labelled = [mention for mention in mentions if mention.use is Use.SUPPLIED]
+    explicit = [mention for mention in labelled if _EXPLICIT_SUPPLY.search(mention.label)]
+    periods = [mention for mention in mentions if mention.use is Use.PERIOD_END]
+    items = [mention for mention in mentions if mention.use is Use.ITEM]
+    named, hinted = list(_named_periods(document, labelled=True)), list(_named_periods(document, labelled=False))
+    issued = issue.day if issue else None
+    if found := explicit or (labelled if not named else []):
+        return _latest(found)
+    if named:
+        return max(named), []
+    if periods:
+        return _latest(periods)
+    if _SAME_DAY.search(document.low.replace("\n", " ").replace("\t", " ")):
+        return issued, []
+    if hinted:
+        return max(hinted), []
+    if items:
+        return _latest(items)
+    if issue and (issue.use is Use.TIMED or (issue.use is Use.DATED and _TIME.search(issue.span.line.low))):
+        return issued, []
+    unread = re.search(rf"(?:{_EXPLICIT_SUPPLY.pattern})\W{{1,4}}(?:\d|kw|q\d|{MONTH}\b)", document.low)
+    return None, [Doubt("supplied", say("The page names a date of supply that could not be read."))] if unread else []
+
+
+def _latest(mentions: list[Mention]) -> tuple[date, list[Doubt]]:
+    last = max(mentions, key=lambda mention: mention.day)
+    if last.swapped:
+        reason = say("The date of supply may be {day} or {other}.", day=last.day, other=last.swapped)
+        return last.day, [Doubt("supplied", reason)]
+    return last.day, []
+
+
+def _named_periods(document: Document, *, labelled: bool) -> Iterator[date]:
+    """The last days of "Leistungszeitraum: März 2026", or, without such a label, of "Miete für März 2026"."""
+    for line in document.lines[:1500]:
+        if not re.search(YEAR, line.low):
+            continue
+        taken = [range(one.start, one.end) for one in dates_in(line.low)]
+        for match in [*_MONTH_NAMED.finditer(line.low), *_WEEK.finditer(line.low)]:
+            if any(match.start() in span for span in taken):
+                continue
+            span = line.span(*match.span())
+            use = _classify(_label(document, span, 0))
+            if labelled != (use is Use.SUPPLIED) or use in (Use.OTHER, Use.DUE, Use.ORDERED):
+                continue
+            if match.re is _WEEK:
+                if 1 <= int(match[1]) <= 52:
+                    yield date.fromisocalendar(int(match[2]), int(match[1]), 5)
+            elif match[1]:
+                yield month_end(int(match[2]), MONTHS[match[1]])
+            elif 1 <= int(match[3]) <= 12 and (labelled or re.search(r"(?:monat|fur|miete) $", span.before)):
+                yield month_end(int(match[4]), int(match[3]))
+
+
+def _due_by_terms(document: Document, issued: date | None) -> date | None:
+    days = re.findall(
+        r"(?:innerhalb|binnen|within|zahlungsziel|\bnet)\W{1,3}(?:von )?(\d{1,3}) (?:tage|days)", document.low
+    )
+    return issued + timedelta(max(map(int, days))) if issued and days else None

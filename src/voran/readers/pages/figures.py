@@ -1,0 +1,281 @@
+"""Every amount on the page, with what the words beside and above it say that it is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum, auto
+from functools import lru_cache
+
+from voran.readers.pages.layout import Document, Line, Span
+from voran.readers.pages.values import CURRENCY, Amount, amounts_in, as_rate, rates_in
+
+
+class Role(Enum):
+    NONE = auto()
+    ASIDE = auto()  # a discount, a carry-over, the share capital
+    NET = auto()
+    TAX = auto()
+    GROSS = auto()  # "Rechnungsbetrag"
+    TOTAL = auto()  # "Summe": gross or not
+    SUBTOTAL = auto()
+    DUE = auto()
+    PAID = auto()  # by card, or earlier
+    PREPAID = auto()
+    CASH = auto()  # handed over
+    CHANGE = auto()
+    TIP = auto()
+
+
+TAX_WORD = (
+    r"(?:(?<![a-z])(?:m[wu]\.?-?st|u\.?st|vat|tva|btw|iva|gst|hst|moms|ptu|dph|igst|cgst|sgst|tax(?:es?)?|steuern?)"
+    r"(?![a-z])|mehrwertst|umsatzst(?!euer ?(?:frei|befreit))|steuer(?:betrag|anteil|summe)|(?:mwst|ust)(?:betrag|satz)"
+    r"|gesamtsteuer|versicherungs?-?steuer|vers\.?-?st|omzetbelasting|imposta|eust\b)"
+)
+_TOTAL_WORD = r"(?:su[mn]{1,3}e|\bsum\b|t[o0]ta+l|gesa[mn]t|betrag|amount|preis|price|montant|bedrag|importe|razem|suma\b|beitrag)"
+_WITH = r"(?:in[ck]l\w*|einschl\w*|\bmit|\bwith|\binc\b|after)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? |der |\d\d )*"
+_WITHOUT = r"(?:ex[ck]l\w*|ohne|without|before|\bvor|\bex\b|\bhors|\bo\.)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? )*"
+_ROLES = [
+    (role, re.compile(pattern))
+    for role, pattern in (
+        (Role.SUBTOTAL, rf"{_TOTAL_WORD} (?:nach|vor|after|before) (?:rabatt|discount|abzug|nachlass)"),
+        (
+            Role.ASIDE,
+            r"skonto|escompte|(?<![a-z])u?e?bertrag|carried|brought|[ck]apital|punkte|ersparnis|gespart|saving|kaution"
+            r"|der (?:zu|ab)schlage|allowance|(?:deckungs|versicherungs|auftrags)summe|gewicht|weight|bruttopreis ?:"
+            r"|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b|§ ?35 ?a|lohn(?:anteil|kosten)",
+        ),
+        (Role.TIP, r"^(?!.*(?:in[ck]l|mit|ohne)).*(?:trinkgeld|\btipp?\b(?!:? \w)|gratuity|pourboire)"),
+        (Role.CHANGE, r"ru?e?ckgeld|wechselgeld|\bzuru?e?ck\W*$|\bchange\b|retourgeld|\brendu"),
+        (
+            Role.PREPAID,
+            r"anzahlung|vorauszahlung|abschlags?(?:zahlung|rechnung)|abschla?e?ge|teil(?:zahlung|rechnung)|akonto|acompte"
+            r"|pre-?pa(?:id|yment)|down ?payment|advance|deposit (?:paid|received)|less deposit|aanbetaling",
+        ),
+        (Role.DUE, r"(?:in[ck]l\w*|mit)\W+(?:trinkgeld|tip)"),
+        (Role.TAX, rf"(?:enthalt|darin|davon|includes|\bdont\b|of which|waarvan).*{TAX_WORD}(?!.*netto)"),
+        (Role.NET, rf"{_WITHOUT}{TAX_WORD}"),
+        (Role.GROSS, rf"(?:{_TOTAL_WORD}|zahlen|brutto|due).*{_WITH}{TAX_WORD}"),
+        (Role.NET, r"netto|\bnet\b(?! (?:a payer|payable|due))|\bh\.?t\b|taxable|imponib|grondslag|basis|bemessung"),
+        (Role.GROSS, r"brutto|\bgross\b|\bt\.?t\.?c\b|\btvac\b"),
+        (Role.NONE, rf"{TAX_WORD}.*(?:\b(?:auf|von|on|aus|over|sur)|%.* of)\W*$"),
+        (Role.TAX, TAX_WORD),
+        (
+            Role.DUE,
+            r"zu ?(?:be)?zahlen|zahl(?:ungs)?(?:betrag|summe)|offene?r?\b|rest(?:betrag|summe|forderung)|fa?e?llig"
+            r"|\bdue\b|payable|to pay|a payer|a regler|te betalen|da pagare|a pagar|zaplaty|balance|saldo|verbleib"
+            r"|uberweis|\bbuchen|abgebucht|abbuchung|einzug|nachzahlung|outstanding|forderung",
+        ),
+        (
+            Role.PAID,
+            r"giro ?card|\bec\b|karte\b(?<!fahrkarte)(?<!tageskarte)|kartenzahlung|\bvisa|master ?card|maestro|\bamex"
+            r"|paypal|\bcard\b|bezahlt|gezahlt|\bpaid\b|charged|\bzahlung|payment|erhalten|\bpaye\b|betaald|unbar",
+        ),
+        (Role.CASH, r"\bbar\b|barzahlung|bargeld|\bgeg(?:eben|\.)|\bcash\b|tendered|especes|contant"),
+        (
+            Role.SUBTOTAL,
+            r"zwischen|zw\.?-?summe|sub-? ?tota|sous-total|positions(?:summe|betrag)|warenwert|summe (?:der )?pos",
+        ),
+        (
+            Role.GROSS,
+            r"(?:rechnungs|gesa[mn]t|end|gutschrifts?|erstattungs|storno|auszahlungs)-? ?(?:end)?(?:betrag|summe|preis)"
+            r"|rechnungs(?:beitrag|total|wert)|grand total|(?:invoice|order|credit|factuur) ?(?:tota+l|amount|bedrag)"
+            r"|total (?:amount|for this|invoice|facture|factura|credit|refund|price|documento)|totaalbedrag|ogolem",
+        ),
+        (
+            Role.TOTAL,
+            r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|fahrpreis|(?:park|fahrt)(?:gebuhr|entgelt)"
+            r"|^\W*(?:betrag|amount|preis|montant|gutschrift|guthaben)\W*$|betrag (?:von|in hohe)",
+        ),
+    )
+]
+_LETTERS = re.compile("[a-z]{2}")
+_NO_TAX_RATE = re.compile(r"rabatt|skonto|discount|nachlass|remise|korting|zins|interest|trinkgeld|\btip\b|provision")
+_BARE_RATE = re.compile(r"(?<!\S)(\d{1,2}(?:[.,]\d\d?)?)(?!\S)")
+_TAX = re.compile(TAX_WORD)
+# More than any invoice's totals need; a long itemised bill is read from both ends.
+_MOST_FIGURES = 4000
+
+
+@dataclass(eq=False)
+class Figure:
+    span: Span
+    cents: int
+    currency: str
+    label: str = ""  # the words to its left
+    header: str = ""  # the words over its column
+    role: Role = Role.NONE
+    column: Role = Role.NONE  # what the header alone says
+
+    @property
+    def size(self) -> int:
+        return abs(self.cents)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.span.line.index, self.span.start
+
+
+@dataclass(eq=False)
+class FigureRow:
+    line: Line
+    figures: list[Figure]
+    rates: list[Decimal]  # printed with a per cent sign, or in a column of rates
+    bare_rates: list[Decimal]  # numbers that could be one
+    about_tax: bool  # its own words speak of tax
+    worded: bool  # it has words of its own, as an item has
+
+
+def mentions_tax(low: str) -> bool:
+    return bool(_TAX.search(low))
+
+
+@lru_cache(maxsize=4096)
+def role_of(label: str) -> Role:
+    label = CURRENCY.sub("", label[-90:])
+    if not _LETTERS.search(label):
+        return Role.NONE
+    return next((role for role, pattern in _ROLES if pattern.search(label)), Role.NONE)
+
+
+def figure_rows(document: Document, *, spaced: bool) -> list[FigureRow]:
+    found = {line: amounts for line in document.lines if (amounts := list(amounts_in(line.low, spaced=spaced)))}
+    lines = list(found)
+    if sum(map(len, found.values())) > _MOST_FIGURES:
+        lines = lines[:300] + lines[300:][-300:]
+    headers = _Headers(document, found)
+    return [row for line in lines if (row := _row(line, found[line], headers)).figures]
+
+
+class _Headers:
+    """Finds the words over a column of amounts, and hands them down the column."""
+
+    def __init__(self, document: Document, amounts: dict[Line, list[Amount]]) -> None:
+        self.document, self.amounts = document, amounts
+        self.known: dict[Span, str] = {}
+
+    def over(self, span: Span) -> str:
+        cell = span.cell
+        alone = sum(cell.start <= amount.start < cell.end for amount in self.amounts[span.line]) <= 1
+        wide = cell if alone and len(cell.text) < len(span.text) + 6 else span
+        self.known[wide] = header = " ".join(reversed(list(self._words_over(wide))))
+        return header
+
+    def _words_over(self, span: Span) -> Iterator[str]:
+        # A short header need not stand exactly over a right-aligned number.
+        reach = span._replace(left=span.left - span.height, right=span.right + 0.5 * span.height)
+        for steps, cell in enumerate(self.document.column(reach, -1, 3.2)):
+            if cell in self.known:
+                yield self.known[cell]
+                return
+            if not self._holds_amount(cell) and _is_worded(cell.low):
+                yield self._part_over(cell, span)
+                upper = self.document.above(cell, 0.5)
+                if upper and upper.line not in self.amounts and len(upper.text) < 22:
+                    yield upper.low
+                return
+            if cell.line not in self.amounts and rates_in(cell.low):
+                yield self._part_over(cell, span)
+                return
+            if steps > 8:
+                return
+
+    def _holds_amount(self, cell: Span) -> bool:
+        return any(cell.start <= amount.start < cell.end for amount in self.amounts.get(cell.line, ()))
+
+    def _part_over(self, cell: Span, span: Span) -> str:
+        """Headers set close together arrive as one cell."""
+        others = [
+            span.line.span(a.start, a.end) for a in self.amounts[span.line] if not span.start <= a.start < span.end
+        ]
+        if not any(cell.overlap(other) > 0 for other in others):
+            return cell.low if len(cell.text) < 36 else ""
+        words = [cell.line.span(cell.start + m.start(), cell.start + m.end()) for m in re.finditer(r"\S+", cell.low)]
+        mine = [word for word in words if all(word.overlap(span) >= word.overlap(other) for other in others)]
+        return " ".join(word.low for word in mine if word.overlap(span) > -2 * span.height)
+
+
+def _is_worded(low: str) -> bool:
+    return bool(_LETTERS.search(CURRENCY.sub("", low)))
+
+
+def _is_rate_header(header: str) -> bool:
+    return bool(re.search(r"%|satz|\brate\b|taux", header)) and not re.search(r"\d|betrag|amount|netto", header)
+
+
+def _row(line: Line, amounts: list[Amount], headers: _Headers) -> FigureRow:
+    about_tax = bool(_TAX.search(line.low))
+    rates = rates_in(line.low) if about_tax or not _NO_TAX_RATE.search(line.low) else []
+    figures: list[Figure] = []
+    end = 0
+    for amount in amounts:
+        span = line.span(amount.start, amount.end)
+        label, header = _label(line.low[end : amount.start]), headers.over(span)
+        if len(amounts) > 1 and not rates and not amount.currency and amount.cents < 2800 and _is_rate_header(header):
+            rates = [as_rate(span.text)] if _TAX.search(header) or "satz" in header else []
+            if rates:
+                continue
+        figures.append(Figure(span, amount.cents, amount.currency, label, header, role_of(label), role_of(header)))
+        end = amount.end
+    bare = [as_rate(number) for number in _BARE_RATE.findall(line.low)]
+    worded = bool(re.search("[a-z]{3}", _TAX.sub("", CURRENCY.sub("", line.low))))
+    row = FigureRow(line, figures, list(dict.fromkeys(rates)), bare, about_tax, worded)
+    _share_labels(row, headers)
+    return row
+
+
+def _label(before: str) -> str:
+    """The nearest cell with words, and any rate or currency between it and the amount."""
+    cells = before.split("\t")
+    worded = [at for at, cell in enumerate(cells) if _is_worded(cell)]
+    if not worded:
+        return ""
+    start = worded[-1]
+    if len(worded) > 1 and re.fullmatch(r"\W*(?:auf|von|on|aus|netto|brutto)\W*", cells[start]):
+        start = worded[-2]
+    return " ".join(cells[start:]).strip()
+
+
+def _share_labels(row: FigureRow, headers: _Headers) -> None:
+    """Settle roles that depend on the rest of the row or on the column."""
+    for first in [figure for figure in row.figures if figure.label]:
+        group = [first]
+        for figure in row.figures[row.figures.index(first) + 1 :]:
+            if figure.label and figure.label not in ("=", ")"):
+                break
+            group.append(figure)
+        _share_label(first, group)
+    for figure in row.figures:
+        if figure.role is Role.NONE:
+            figure.role = _role_from_around(figure, row, headers)
+
+
+def _share_label(first: Figure, group: list[Figure]) -> None:
+    role = first.role
+    if role in (Role.TOTAL, Role.GROSS, Role.SUBTOTAL):
+        largest = max(figure.size for figure in group)
+        for figure in group:
+            if len(group) > 1 and figure.column in (Role.NET, Role.TAX) and role is not Role.SUBTOTAL:
+                figure.role = figure.column
+            else:
+                figure.role = role if figure.size == largest else Role.NONE
+    elif role is Role.TAX and len(group) > 1:  # a base and its tax, which arithmetic tells apart
+        first.role = Role.NONE
+    elif role is Role.NONE and len(group) == 2 and _TAX.search(first.label):  # "19 % USt auf 100,00   19,00"
+        group[1].role = Role.TAX
+    elif role in (Role.ASIDE, Role.PREPAID):
+        for figure in group:
+            figure.role = role
+
+
+def _role_from_around(figure: Figure, row: FigureRow, headers: _Headers) -> Role:
+    """From the words that follow it, or those right above where it stands alone."""
+    after = figure.span.after.split("\t")[0][:30]
+    if len(row.figures) == 1 and _is_worded(after) and role_of(after) in (Role.TAX, Role.DUE, Role.GROSS, Role.PAID):
+        return role_of(after) if not re.search(_WITH, after) else Role.NONE
+    above = headers.document.above(figure.span.cell, 1.6)
+    if figure.label or not above or above.line in headers.amounts:
+        return Role.NONE
+    if len(row.figures) == 1 or not (row.worded or row.rates):
+        return figure.column if figure.header else role_of(above.low)
+    return Role.NONE

@@ -1,0 +1,126 @@
+"""Chooses how a file's text is had: from its embedded e-invoice, its text layer or OCR."""
+
+import re
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from voran.errors import Unreadable
+from voran.readers import limits
+from voran.readers.pages import ocr
+from voran.readers.pages.hybrid import completed
+from voran.readers.pages.layout import Document, Piece
+from voran.readers.pages.reading import read_document
+from voran.readers.pages.sums import SMALL_INVOICE
+from voran.readers.records import Invoice, InvoiceKind, Party
+
+if TYPE_CHECKING:
+    from voran.readers.pages.pdf import Pdf
+
+SCANNED_PAGES = 40
+_PREVIEW_PIXELS = 16_000_000
+
+Rows = list[list[Piece]]
+
+
+def is_pdf(data: bytes) -> bool:
+    return b"%PDF-" in data[:1024]
+
+
+def read_pdf(data: bytes, own: Party | None) -> Invoice:
+    from voran.readers.pages.pdf import opened
+
+    with opened(data) as pdf:
+        stated = _e_invoice(pdf)
+        if pdf.pages > limits.PDF_PAGES:
+            if stated:
+                return stated
+            raise Unreadable(
+                "This PDF has {count} pages; the limit is {limit}. Import each invoice as a file of its own.",
+                count=pdf.pages,
+                limit=limits.PDF_PAGES,
+            )
+        layers = [pdf.text_rows(index) for index in range(pdf.pages)]
+        if stated:
+            return completed(stated, Document(filter(None, layers)), own)
+        return _read_layers(pdf, layers, own)
+
+
+def read_picture(data: bytes, own: Party | None) -> Invoice:
+    from voran.readers.pages.images import page_count, pictures
+
+    _limit_scans(page_count(data))
+    return _read(Document(map(ocr.recognise, pictures(data, pixels=ocr.READING_PIXELS)), scanned=True), own)
+
+
+def previews(data: bytes, limit: int, width: int) -> list[bytes]:
+    from voran.readers.pages.images import as_jpeg, pictures
+    from voran.readers.pages.pdf import opened
+
+    if not is_pdf(data):
+        return [as_jpeg(picture, width) for picture in islice(pictures(data, pixels=_PREVIEW_PIXELS), limit)]
+    with opened(data) as pdf:
+        pages = range(min(limit, pdf.pages))
+        return [as_jpeg(pdf.picture(index, width=width, pixels=_PREVIEW_PIXELS), width) for index in pages]
+
+
+def _e_invoice(pdf: "Pdf") -> Invoice | None:
+    if not pdf.attachment_count:
+        return None
+    from voran.readers.einvoice import read_attached
+
+    return read_attached(pdf.attachments())
+
+
+def _read_layers(pdf: "Pdf", layers: list[Rows | None], own: Party | None) -> Invoice:
+    """Use OCR only for what the text layer leaves open."""
+    if layers and layers[0]:
+        invoice = read_document(Document(rows or [] for rows in layers), own)
+        if invoice.gross is not None and not (invoice.doubts and None in layers):
+            return _with_letterhead(invoice, pdf, own)
+        if None not in layers:
+            if len(layers) > SCANNED_PAGES or not pdf.has_picture(0):
+                return _read(Document(filter(None, layers)), own)
+            layers = [None, *layers[1:]]
+    _limit_scans(layers.count(None))
+    pages = (_recognised(pdf, index) if rows is None else rows for index, rows in enumerate(layers))
+    return _read(Document(pages, scanned=None in layers), own)
+
+
+def _with_letterhead(invoice: Invoice, pdf: "Pdf", own: Party | None) -> Invoice:
+    """The seller's name and tax ID are often part of a picture."""
+    seller = invoice.seller
+    needs_id = invoice.kind is InvoiceKind.INVOICE and bool(invoice.tax) and abs(invoice.gross or 0) > SMALL_INVOICE
+    unsure = any(doubt.field == "parties" for doubt in invoice.doubts)
+    lacking = unsure or not seller.name or (needs_id and not (seller.vat_id or seller.tax_number))
+    if not own or not lacking or not pdf.has_picture(0):
+        return invoice
+    seen = read_document(Document([_recognised(pdf, 0)], scanned=True), own)
+    if any(doubt.field == "parties" for doubt in seen.doubts) or not seen.seller.name:
+        return invoice
+    doubts = tuple(doubt for doubt in invoice.doubts if doubt.field != "parties")
+    others = [other for other in invoice.alternatives if doubts and other.seller == seller]
+    alternatives = tuple(replace(other, seller=seen.seller, buyer=seen.buyer, doubts=doubts) for other in others)
+    return replace(invoice, seller=seen.seller, buyer=seen.buyer, doubts=doubts, alternatives=alternatives)
+
+
+def _recognised(pdf: "Pdf", index: int) -> Rows:
+    return ocr.recognise(pdf.picture(index, pixels=ocr.READING_PIXELS))
+
+
+def _limit_scans(count: int) -> None:
+    if count > SCANNED_PAGES:
+        raise Unreadable(
+            "This file has {count} scanned pages; the limit is {limit}. Import each invoice as a file of its own.",
+            count=count,
+            limit=SCANNED_PAGES,
+        )
+
+
+def _read(document: Document, own: Party | None) -> Invoice:
+    if len(re.findall("[a-z0-9]", document.low[:2000])) < 12:
+        raise Unreadable(
+            "No text can be read in this file. Scan or photograph the page again, sharp and in good light."
+        )
+    return read_document(document, own)

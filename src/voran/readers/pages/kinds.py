@@ -1,0 +1,174 @@
+"""What sort of document it is, going by its title."""
+
+import re
+from typing import NamedTuple
+
+from voran.errors import Unreadable
+from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.values import amounts_in
+from voran.readers.records import Doubt, InvoiceKind
+from voran.text import say
+
+# Of two titles on one page, the earlier entry here wins: a reminder also says "Rechnung".
+_TITLES = {
+    "reminder": r"(?:\d\. ?|erste |zweite |letzte |freundliche )?(?:mahnung|zahlungserinnerung|mahnschreiben)"
+    r"|(?:payment |first |second |final )?reminder|overdue notice|relance|(?:betalings)?herinnering|aanmaning",
+    "proforma": r"pro[ -]?forma(?:[ -]?(?:rechnung|invoice))?|facture pro[ -]?forma",
+    "customs": r"(?:einfuhr)?abgabenbescheid|zollbescheid|(?:steuer)?bescheid uber einfuhrabgaben",
+    "credit": r"(?:[a-z]+s-?|honorar|kaufmannische )?gutschrift|storno(?:-?rechnung|beleg)?|stornierung|rechnungsstorno"
+    r"|credit ?(?:note|memo|invoice)|(?:facture d')?avoir|credit(?:nota|factuur)|nota di credito|cancellation invoice"
+    r"|refund(?: receipt)?|erstattungsbeleg",
+    "correction": r"rechnungs(?:korrektur|berichtigung)|korrektur(?:rechnung|beleg)|(?:korrigierte|berichtigte) rechnung"
+    r"|correct(?:ed|ive|ion) invoice|invoice correction|facture rectificative",
+    "final": r"(?:teil)?schluss?-?rechnung|endrechnung|final invoice|facture de solde",
+    "prepayment": r"(?:\d\. ?)?(?:abschlags?|anzahlungs|vorauszahlungs|akonto|vorschuss)-?rechnung"
+    r"|(?:prepayment|advance(?: payment)?|deposit|down payment) invoice|facture d'acompte",
+    "self-billed": r"self[- ]?bill(?:ing|ed)(?: invoice)?|autofactur\w+",
+    "invoice": r"[a-z-]{0,20}rechnung|(?:tax |vat |commercial |sales )?invoice|facture|factuur|fattura|fa[ck]tura"
+    r"|honorarnote|kassen(?:bon|beleg)|(?:online|handy)-ticket",
+    "quote": r"angebot|kosten(?:vor)?anschlag|(?:auftrags|bestell|buchungs|reservierungs)besta?e?tigung|lieferschein"
+    r"|quot(?:e|ation)|estimate|order confirmation|purchase order|delivery note|packing (?:slip|list)|devis|offerte"
+    r"|bon de (?:livraison|commande)",
+    "receipt": r"(?:payment )?receipt|zahlungs(?:besta?e?tigung|beleg|quittung|eingang|avis)|payment confirmation"
+    r"|remittance advice|quittung|kundenbeleg",
+}
+_TITLE = re.compile(
+    r"\W*(?:(?:ihre?|unsere?|your|kopie|copy|duplikat|betreff:?|subject:?) )?(?:"
+    + "|".join(f"(?P<{name.replace('-', '_')}>{pattern})" for name, pattern in _TITLES.items())
+    + r")(?:s?-?(?:nummer|nr))?(?![a-z])(?!-[a-z/]| ?/ ?liefer| (?:date|datum|address|total|amount|to)\b)"
+)
+_SELF_BILLED = re.compile(
+    r"selbst ausgestellt|gutschrifts?verfahren|self[- ]?bill|§ ?14 ?(?:abs\.? ?|\()2|abrechnungsgutschrift"
+    r"|(?:provisions|honorar|vergutungs|einspeise)-?gutschrift|\(389\)|leistender\b|leistungserbringer"
+    r"|(?:von ihnen erbrachte|ihre (?:erbrachten )?(?:leistung|lieferung|tatigkeit|vermittlung))"
+)
+_REFUND = re.compile(
+    r"storn|retoure|ruck(?:gabe|sendung|nahme|erstatt)|erstatt|reklam|korrektur|nachlass|kulanz|mangel|bonus|\(381\)"
+    r"|(?:zur?|auf|unsere|der|ursprungs|original) ?rechnung|rechnungs?-?(?: ?nr|nummer)"
+)
+_NOT_AN_INVOICE = re.compile(r"(?:dies|dieses \w+) ist keine rechnung|this is not an invoice")
+_STATEMENT = re.compile(
+    r"konto-?auszug|umsatz(?:ubersicht|anzeige|liste)|kreditkarten-?(?:abrechnung|umsatze)|kontoubersicht"
+    r"|(?:account|bank|card|monthly|merchant) statement|transaktions(?:ubersicht|verlauf)|transaction history"
+    r"|monatsubersicht|abrechnung (?:ihrer )?(?:kredit|visa|master)"
+)
+_BALANCE = re.compile(
+    r"kontostand|(?:alter|neuer|anfangs|end) ?saldo|saldo (?:am|vom|per|der|alt|neu)|(?:anfangs|end)guthaben|wertstellung"
+    r"|(?:opening|closing|beginning|ending|new|previous) balance|transaktionscode|transaction id|buchungstag|valuta"
+)
+_KINDS = {
+    "reminder": InvoiceKind.REMINDER,
+    "proforma": InvoiceKind.QUOTE,
+    "quote": InvoiceKind.QUOTE,
+    "customs": InvoiceKind.CUSTOMS,
+    "correction": InvoiceKind.CORRECTION,
+    "final": InvoiceKind.FINAL,
+    "prepayment": InvoiceKind.PREPAYMENT,
+}
+
+
+class Sort(NamedTuple):
+    kind: InvoiceKind
+    credit: bool = False
+    self_billed: bool = False
+    titled: bool = True
+    doubts: tuple[Doubt, ...] = ()
+
+
+def sort_of(document: Document) -> Sort:
+    titles = _titles(document)
+    if not titles.keys() & {"invoice", "credit"} or "abrechnung" in document.low:
+        _refuse_statement(document, titles)
+    if _NOT_AN_INVOICE.search(document.low) and not titles.keys() & {"reminder", "receipt"}:
+        return Sort(InvoiceKind.QUOTE)
+    if not titles:
+        return Sort(InvoiceKind.INVOICE, titled=False)
+    name = _leading(titles)
+    if name == "self_billed" or (name == "credit" and "gutschrift" in titles[name].low):
+        return _gutschrift(document, named=name == "self_billed")
+    if name == "receipt":
+        return _receipt(document, titles[name])
+    return Sort(_KINDS.get(name, InvoiceKind.INVOICE), credit=name == "credit")
+
+
+def _titles(document: Document) -> dict[str, Span]:
+    """For each sort, the most prominent cell of the first page that starts with its name and is no sentence or item."""
+    found: dict[str, Span] = {}
+    for line in document.lines[:70]:
+        for cell in line.cells if not line.page else ():
+            spaced_out = re.fullmatch(r"(?:[a-z] ){4,}[a-z]", cell.low)
+            match = _TITLE.match(cell.low.replace(" ", "") if spaced_out else cell.low)
+            if not match or not match.lastgroup or cell.text[0].islower() and len(cell.text) > match.end():
+                continue
+            if any(amounts_in(cell.line.low[cell.start :])) and not re.search(
+                r"nr|no\b|#", cell.low[: match.end() + 5]
+            ):
+                continue
+            if len(cell.low.split()) <= 12 and cell.height > 1.1 * getattr(found.get(match.lastgroup), "height", 0):
+                found[match.lastgroup] = cell
+    return found
+
+
+def _leading(titles: dict[str, Span]) -> str:
+    """Large type beats a label such as "Angebot: 17"; at one size, the more particular title wins."""
+    tallest = max(cell.height for cell in titles.values())
+    leading = {name: cell for name, cell in titles.items() if cell.height > 0.85 * tallest}
+    if "invoice" in leading and len(leading) > 1:
+        invoice = leading["invoice"]
+        for name in ("quote", "receipt"):
+            # "Angebot" over "Rechnung an", unlike "Lieferschein 17" in an invoice's head.
+            if (
+                name in leading
+                and leading[name].line.index < invoice.line.index
+                and not re.search(r"\d|nr|:", leading[name].low)
+            ):
+                return name
+    return next(name for name in _TITLE.groupindex if name in leading)
+
+
+def _gutschrift(document: Document, *, named: bool) -> Sort:
+    """The word means a refund in trade, and an invoice written by the buyer in law."""
+    self_billed = named or bool(_SELF_BILLED.search(document.low))
+    negative = sum(amount.cents < 0 for line in document.lines for amount in amounts_in(line.low)) > 1
+    refund = negative or bool(_REFUND.search(document.low))
+    if self_billed and not negative:
+        return Sort(InvoiceKind.INVOICE, self_billed=True)
+    if refund and not self_billed:
+        return Sort(InvoiceKind.INVOICE, credit=True)
+    doubt = Doubt("kind", say("This Gutschrift may be a refund, or an invoice that the buyer wrote."))
+    return Sort(InvoiceKind.INVOICE, credit=not self_billed, self_billed=self_billed, doubts=(doubt,))
+
+
+def _receipt(document: Document, title: Span) -> Sort:
+    """A receipt is the invoice itself unless it points to one."""
+    only_payment = re.search("zahlungs|payment|remittance", title.low)
+    cites = re.search(r"(?:invoice|rechnungs?)[ -]?(?:number|nummer|nr|no\b|#)|(?:fur|zur?) rechnung", document.low)
+    own_number = re.search(r"(?:receipt|beleg|quittungs)[ -]?(?:number|nummer|nr|no\b|#)", document.low)
+    card_slip = "kundenbeleg" in title.low and not re.search(r"mwst|\bust\b|steuer", document.low)
+    paid = (
+        card_slip or (cites and (only_payment or own_number or "quittung" in title.low)) or "zahlungsbest" in title.low
+    )
+    return Sort(InvoiceKind.PAYMENT_RECEIPT if paid else InvoiceKind.INVOICE)
+
+
+def _refuse_statement(document: Document, titles: dict[str, Span]) -> None:
+    head = "\n".join(line.low for line in document.lines[:40])
+    named = _STATEMENT.search(head)
+    if not named or not _BALANCE.search(document.low):
+        return
+    if "invoice" in titles and not _STATEMENT.search(titles["invoice"].low):
+        return
+    if re.search(r"paypal", "\n".join(line.low for line in document.lines[:8] if not any(amounts_in(line.low)))):
+        raise Unreadable(
+            "This is a PayPal statement, which cannot be read reliably from a PDF. "
+            "In PayPal, download all activity for the same period as CSV and import that."
+        )
+    if re.search("kreditkarte|visa|master|card", named[0]):
+        raise Unreadable(
+            "This is a credit card statement, which cannot be read reliably from a PDF. "
+            "Export the card's transactions for the same period as CSV and import that."
+        )
+    raise Unreadable(
+        "This is a bank statement, which cannot be read reliably from a PDF. "
+        "In your online banking, export the same period as CSV, CAMT or MT940 and import that."
+    )

@@ -1,0 +1,25 @@
+"""An invoice written into the body of a mail."""
+
+import re
+
+from msgspec.structs import replace
+
+from voran.errors import Unreadable
+from voran.readers.pages.layout import Document, typed_rows
+from voran.readers.pages.reading import read_document
+from voran.readers.records import Doubt, Invoice, Party
+from voran.text import say
+
+_LONGEST_BODY = 200_000
+_BILLING = re.compile(r"rechnung|invoice|receipt|quittung|beleg|gutschrift|factu|mwst|\bust\b|\bvat\b|umsatzsteuer")
+
+
+def read_body(text: str, own: Party | None) -> Invoice:
+    # Forwarding puts > before each line.
+    document = Document([typed_rows(re.sub(r"(?m)^(?:> ?)+", "", text[:_LONGEST_BODY]))])
+    invoice = read_document(document, own) if _BILLING.search(document.low) else None
+    if invoice is None or not invoice.gross:
+        raise Unreadable("This text holds no invoice. If the mail links to one, download it and import the file.")
+    doubt = Doubt("kind", say("This was read from the text of a mail, which may only announce the invoice."))
+    others = tuple(replace(other, doubts=(*other.doubts, doubt)) for other in invoice.alternatives)
+    return replace(invoice, doubts=(*invoice.doubts, doubt), alternatives=others)

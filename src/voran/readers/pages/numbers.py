@@ -1,0 +1,139 @@
+"""The document's own number, and the numbers of invoices that it cites."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.values import amounts_in, dates_in
+
+_NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|#|id\b)"
+_INVOICE = r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|honorarnote)"
+_CREDIT = r"(?:gutschrift|credit ?(?:note|memo)|avoir|creditnota|(?:rechnungs)?korrektur|storno(?:beleg)?)"
+_OTHER = r"(?:angebot|auftragsbestatigung|lieferschein|quote|quotation|kostenvoranschlag|mahnung)"
+_CODED = r"(?: ?\([^)]{1,40}\)){0,2}"
+# Earlier patterns are surer. Each ends where the number may start.
+_LABELS = [
+    (rank, re.compile(rf"(?<![a-z])(?:{pattern})"))
+    for rank, pattern in (
+        (0, rf"{_CREDIT}s?{_CODED}[ .-]{{0,2}}{_NO}|{_CREDIT}(?![a-z])"),
+        (1, rf"{_INVOICE}s?(?: [a-z]{{3}})?{_CODED}[ .-]{{0,2}}{_NO}|(?:re|rg|rech|rechn|inv)[ .-]{{1,2}}{_NO}"),
+        (1, rf"{_NO}\.? (?:de |di |der |of )?(?:la )?(?:{_INVOICE}|{_CREDIT})|{_INVOICE} reference"),
+        (2, rf"{_INVOICE}(?![a-z])"),
+        (3, rf"(?:beleg|bon|kassenbon|quittung|receipt|document|dokument|ticket|fahrkarte)s?[ .-]{{0,2}}{_NO}"),
+        (4, r"(?:beleg|bon|kassenbon|quittung|receipt|ticket)(?![a-z])"),
+        (5, rf"{_OTHER}s?(?:[ .-]{{0,2}}{_NO}|(?![a-z]))|registrier(?:kennzeichen|nummer)"),
+        (6, r"(?:^|(?<=\t))(?:nummer|number|nr\b|no\b|#)"),
+    )
+]
+_ANY_LABEL = re.compile(
+    r"rech|inv|fa[ckt]t|honorar|gutschr|credit|avoir|korrek|storno|bel|bon|quitt|rec|do[ck]u|ticket|fahrk|angeb|auftr"
+    r"|liefers|quot|kosten|mahn|regis|num|nr|no|#"
+)
+_CITED = re.compile(
+    r"(?:\b(?:zur?|fur|for|to|of|der|unsere[r]?|our|auf|sur|bezug|betrifft|ref\w*|original\w*|ursprung\w*|storniert\w*|abzgl"
+    r"|abzuglich|less|corrects|cancels|ersetzt|replaces|related|die)\W{1,3}|original-?|ursprungs-?)(?:\d\. )?$"
+)
+_CITING_LABEL = re.compile(r"^(?:original|ursprungs|bezugs|referenz)|liee|d'origine")
+_VALUE = re.compile(
+    r"[\s:#.°]*(?:liee\s)?((?:[A-Z]{1,4}[ ](?=\d))?[A-Za-z0-9][A-Za-z0-9_/.-]*(?: ?[/-] ?\d+|/[A-Z]+)*)"
+)
+_GROUPS = re.compile(r"(?: \d{2,6}){1,4}(?=$|\t| vom )")
+_MISREADABLE = re.compile(r"\d[OIl]|[OIl]\d|[A-Z]\d+[A-Z]+\d+[A-Z]|[a-z]")
+_LEGIBLE = 0.95
+
+
+class Numbered(NamedTuple):
+    rank: int
+    number: str
+    span: Span
+    cited: bool
+
+
+class Numbers(NamedTuple):
+    own: str
+    rivals: list[str]
+    cited: list[str]
+    weak: bool  # hard to read, or under a label that other numbers also get
+    several: bool  # later pages are another invoice
+
+
+def numbers(document: Document, *, credit: bool) -> Numbers:
+    """`credit` says that the document is a credit note or a correction, which usually cites an invoice."""
+    found = list(_labelled(document))
+    own = [one for one in found if not one.cited and (credit or one.rank)]
+    if not own:
+        return Numbers("", [], _distinct(found), False, False)
+    best = min(own, key=lambda one: one.rank)
+    if best.rank == 0 or (credit and best.rank < 3):  # "Rechnung 17" under it is the one that it corrects
+        peers = [one for one in own if one.rank == best.rank]
+    else:
+        peers = [one for one in own if max(one.rank, 2) == max(best.rank, 2)]
+        peers = [one for one in peers if one.rank <= best.rank or one.span.line.page != best.span.line.page]
+    rivals = [one for one in peers if one.number != best.number]
+    cited = [one for one in found if one.number != best.number and (one.cited or (credit and one.rank in (1, 2)))]
+    repeated = sum(one.number == best.number for one in found) > 1
+    unsure = document.scanned and (_is_misreadable(best.number) or (best.span.confidence < _LEGIBLE and not repeated))
+    several = best.rank < 3 and any(one.span.line.page != best.span.line.page for one in rivals)
+    return Numbers(best.number, _distinct(rivals), _distinct(cited), best.rank == 6 or unsure, several)
+
+
+def _is_misreadable(number: str) -> bool:
+    """OCR cannot tell O from 0, or I from 1, where letters and digits mix."""
+    return bool(_MISREADABLE.search(number) and re.search("[O0Il1]", number))
+
+
+def _distinct(found: list[Numbered]) -> list[str]:
+    return list(dict.fromkeys(one.number for one in found))[:20]
+
+
+def _labelled(document: Document) -> Iterator[Numbered]:
+    for line in document.lines:
+        if not _ANY_LABEL.search(line.low):
+            continue
+        taken: set[int] = set()
+        for rank, pattern in _LABELS:
+            for match in pattern.finditer(line.low):
+                label = line.span(*match.span())
+                value = None if match.start() in taken else _value_for(document, label, rank)
+                if value:
+                    taken.update(range(match.start(), match.end()))
+                    prepayment = re.match("abschlag|anzahlung|teil", label.low) and any(amounts_in(value.after))
+                    cited = _CITED.search(label.before.split("\t")[-1]) or _CITING_LABEL.search(
+                        label.low + label.after[:6]
+                    )
+                    yield Numbered(rank, value.text, value, bool(cited or prepayment))
+
+
+def _value_for(document: Document, label: Span, rank: int) -> Span | None:
+    """The number to the right of a label, or under it."""
+    if beside := _value_at(label, label.end):
+        alone = beside.cell != label.cell and rank in (0, 2, 4)  # a title, and an address far to its right
+        if not alone or (len(beside.cell.text) <= len(beside.text) + 2 and not beside.text.isalpha()):
+            return beside
+    cell = label.cell
+    if re.fullmatch(r"[\W\s]*(?:\(.*\)|/ ?[a-z .]+)?\W*", cell.line.low[label.end : cell.end]) and rank != 6:
+        under = document.below(cell, 1.5)
+        value = _value_at(under, under.start) if under else None
+        if under and value and (rank in (1, 3) or len(under.text) <= len(value.text) + 2):
+            return value
+    if rank in (0, 2) and (under := document.below(cell, 1.5)) and len(cell.text) < 30:
+        bare = re.match(_NO, under.low)
+        return _value_at(under, under.start + bare.end()) if bare else None
+    return None
+
+
+def _value_at(place: Span, offset: int) -> Span | None:
+    line = place.line
+    match = _VALUE.match(line.text, offset)
+    if not match or not re.search(r"\d", match[1]):
+        return None
+    start, end = match.start(1), match.start(1) + len(match[1].rstrip("./-_"))
+    if re.match(r"N[RO] ", match[1]):
+        start += 3
+    if groups := _GROUPS.match(line.text, end):
+        end = groups.end()
+    rest = line.low[start:]
+    is_date = any(one.start == 0 and one.end >= end - start for one in dates_in(rest[:30]))
+    is_amount = any(one.start == 0 for one in amounts_in(rest[:30])) or re.match(r"\d+ ?%|\d\d?:\d\d", rest)
+    return None if is_date or is_amount or end - start > 40 else line.span(start, end)

@@ -1,0 +1,242 @@
+"""The invoice's currency, amounts and sign, with the doubts that the evidence leaves."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+
+from msgspec.structs import replace as changed
+
+from voran.readers.pages.breakdown import GERMAN_RATES
+from voran.readers.pages.figures import Figure, FigureRow, Role, figure_rows
+from voran.readers.pages.layout import Document
+from voran.readers.pages.totals import Amounts, Totals, readings
+from voran.readers.pages.values import CURRENCY, SPACED_AMOUNT, SYMBOLS
+from voran.readers.records import Doubt, Invoice, TaxLine
+from voran.text import Money, say
+
+SMALL_INVOICE = 25_000  # § 33 UStDV: up to this gross, a receipt may state only the rate, and no number
+_INSURANCE_TAX = re.compile(r"versicherungs?-?steuer|vers\.?-?st\b|insurance (?:premium )?tax")
+_SALES_TAX = re.compile(r"sales tax|state tax|use tax")
+_INCLUDED = re.compile(r"\bin[ck]l|enthalt|einschl|includ|\bttc\b|brutto")
+_NO_TAX_DUE = re.compile(r"§|steuerfrei|befreit|steuerbar|steuerschuld|reverse|exempt|exoner|verlegd|\btax\b|\bvat\b")
+_STATED_CURRENCY = re.compile(r"(?:wa?e?hrung|currency|devise|valuta|betrage in|amounts in)\W{1,5}([a-z]{3})\b")
+_DOLLARS = {"CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD"}
+_TOTALS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.PAID)
+_RIVAL_MARGIN = 1.0
+
+
+def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
+    """Add the amounts. `credit` says that the title calls the document a credit note."""
+    spacings = (True, False) if SPACED_AMOUNT.search(document.low) else (False,)
+    attempts = [_attempt(document, spaced=spaced) for spaced in spacings]
+    currency, all_rows, amounts, found = max(attempts, key=lambda attempt: attempt[3][0].score if attempt[3] else -99)
+    if not found:
+        return changed(invoice, doubts=(*invoice.doubts, Doubt("gross", say("No total was found on the page."))))
+    best = found[0]
+    currency, currency_doubts = _settle_currency(currency, invoice, document)
+    sign, sign_doubts = _sign(amounts, best, credit=credit)
+    insurance = any(_INSURANCE_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
+    base = changed(invoice, currency=currency, paid_cash=_paid_cash(amounts, best, document))
+    if insurance:
+        return _with_premium(base, amounts, best, sign, [*currency_doubts, *sign_doubts])
+    rivals = [other for other in found[1:4] if other.score > best.score - _RIVAL_MARGIN]
+    doubts = [*_gross_doubts(amounts, best, rivals, document, currency), *_rate_doubts(amounts, best, rivals, document)]
+    is_vat = not any(_SALES_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
+    is_vat = is_vat and not (invoice.seller.country == "US" and not re.search(r"\bvat\b|\bust|mwst", document.low))
+    others = [_filled(base, other, sign, is_vat) for other in found[1:5] if doubts and other.score > best.score - 6]
+    result = _filled(base, best, sign, is_vat)
+    return changed(
+        result,
+        euro_tax=_euro_tax(all_rows, result),
+        doubts=(*invoice.doubts, *doubts, *currency_doubts, *sign_doubts),
+        alternatives=(*others, *([_filled(base, best, -sign, is_vat)] if sign_doubts else [])),
+    )
+
+
+def _attempt(document: Document, *, spaced: bool) -> tuple[str, list[FigureRow], Amounts, list[Totals]]:
+    rows = figure_rows(document, spaced=spaced)
+    for figure in (figure for row in rows for figure in row.figures if not figure.currency):
+        named = CURRENCY.findall(figure.label) if figure.role is not Role.NONE else []
+        figure.currency = SYMBOLS[named[0]] if len(named) == 1 else ""
+    currency = _main_currency(rows, document)
+    own = [replace(row, figures=[f for f in row.figures if f.currency in ("", currency)]) for row in rows]
+    amounts = Amounts(document, [row for row in own if row.figures])
+    return currency, rows, amounts, readings(amounts)
+
+
+def _main_currency(rows: list[FigureRow], document: Document) -> str:
+    if (stated := _STATED_CURRENCY.search(document.low)) and stated[1] in SYMBOLS:
+        return SYMBOLS[stated[1]]
+    figures = [figure for row in rows for figure in row.figures]
+    votes = Counter[str]()
+    for figure in figures:
+        headed = CURRENCY.search(figure.header)
+        if currency := figure.currency or (SYMBOLS[headed[0]] if headed else ""):
+            votes[currency] += 3 if figure.role in _TOTALS else 1
+    # Two-letter symbols also occur by chance.
+    votes = votes or Counter(SYMBOLS[word] for word in CURRENCY.findall(document.low) if len(word) != 2)
+    return votes.most_common(1)[0][0] if votes else ""
+
+
+def _settle_currency(currency: str, invoice: Invoice, document: Document) -> tuple[str, list[Doubt]]:
+    country = invoice.seller.country
+    if currency == "USD" and not re.search(r"\busd|us ?\$|us[- ]dollar", document.low):
+        named = re.search(r"\b(cad|aud|nzd|sgd|hkd|mxn)\b", document.low)
+        if named:
+            return named[1].upper(), []
+        if country in _DOLLARS:
+            return _DOLLARS[country], [Doubt("currency", say("The page does not say which dollar it means."))]
+    if currency:
+        return currency, []
+    if country in ("DE", "AT", "NL", "FR", "IT", "ES", "BE", "LU") or (not country and "mwst" in document.low):
+        return "EUR", []
+    guess = {"CH": "CHF", "GB": "GBP", "US": "USD"}.get(country, "EUR")
+    return guess, [Doubt("currency", say("The page names no currency."))]
+
+
+def _sign(amounts: Amounts, totals: Totals, *, credit: bool) -> tuple[int, list[Doubt]]:
+    shown = amounts.shown(totals.gross)
+    # A payment is often printed with a minus.
+    telling = (
+        [f for f in shown if f.role in (Role.GROSS, Role.TOTAL)] or [f for f in shown if f.role is Role.DUE] or shown
+    )
+    signs = {figure.cents < 0 for figure in telling}
+    if credit:
+        return -1, []
+    taxes = {part.figure.cents < 0 for part in totals.parts if part.figure}
+    refund = any(re.search(r"gutschrift|guthaben|erstattung|refund|total credit", figure.label) for figure in telling)
+    doubt = Doubt("sign", say("The page leaves open whether this is a charge or a refund."))
+    unclear = len(signs) > 1 or (len(taxes) == 1 and signs and taxes != signs) or (refund and signs == {False})
+    return -1 if signs == {True} or refund else 1, [doubt] if unclear else []
+
+
+def _filled(invoice: Invoice, totals: Totals, sign: int, is_vat: bool) -> Invoice:
+    parts = sorted(totals.parts, key=lambda part: -part.rate)
+    rates = [TaxLine(rate=part.rate, net=sign * part.net, tax=sign * part.tax, is_vat=is_vat) for part in parts]
+    if parts and totals.untaxed:
+        rates.append(TaxLine(rate=Decimal(0), net=sign * totals.untaxed, tax=0))
+    return changed(
+        invoice,
+        net=sign * totals.net,
+        tax=sign * totals.tax,
+        gross=sign * totals.gross,
+        rates=tuple(rates),
+        prepaid=sign * totals.prepaid,
+        payable=sign * (totals.gross if totals.payable is None else totals.payable),
+    )
+
+
+def _with_premium(invoice: Invoice, amounts: Amounts, best: Totals, sign: int, doubts: list[Doubt]) -> Invoice:
+    """Insurance tax is no VAT, and is often levied on only a share of the premium."""
+    taxes = [figure.size for figure in amounts.by_role[Role.TAX] if _INSURANCE_TAX.search(figure.label)]
+    tax = sum(set(taxes) - {best.gross})
+    sums = [
+        size for size in amounts.by_size if amounts.shown(size - tax) and size > tax and amounts.label_weight(size) > 2
+    ]
+    gross = best.gross if best.gross in sums or not sums else max(sums)
+    if not (sums and gross == max(amounts.sizes(*_TOTALS))) and (best.odd or best.untaxed or not best.parts):
+        doubts.append(Doubt("gross", say("Premium and insurance tax do not add up to the total.")))
+    if any(f.cents and not _INSURANCE_TAX.search(f.label) for f in amounts.by_role[Role.TAX]):
+        doubts.append(Doubt("rates", say("The page shows both insurance tax and another tax.")))
+    rate = amounts.rates[0] if amounts.rates else Decimal(19)
+    line = TaxLine(rate=rate, net=sign * (gross - tax), tax=sign * tax, is_vat=False)
+    gross *= sign
+    return changed(
+        invoice, net=gross, tax=0, gross=gross, payable=gross, rates=(line,), doubts=(*invoice.doubts, *doubts)
+    )
+
+
+def _gross_doubts(
+    amounts: Amounts, best: Totals, rivals: list[Totals], document: Document, currency: str
+) -> list[Doubt]:
+    shown, total = amounts.shown(best.gross), Money(best.gross, currency)
+    adds_up = bool(best.parts) and best.untaxed_shown and all(_is_attested(amounts, part.net) for part in best.parts)
+    other = [figure.size for figure in best.odd if figure.role in _TOTALS]
+    other += [rival.gross for rival in rivals if rival.gross != best.gross]
+    if other:
+        reason = say("The total may be {total} or {other}.", total=total, other=Money(other[0], currency))
+    elif amounts.label_weight(best.gross) < 2 and not (adds_up and shown):
+        reason = say("Nothing on the page calls {total} the total.", total=total)
+    elif document.scanned and not (
+        adds_up or len(shown) > 1 or best.gross in amounts.runs or _is_change(amounts, best)
+    ):
+        reason = say("Nothing else on the scan confirms the total of {total}.", total=total)
+    elif not best.parts and any(figure.size > best.gross for figure in _loose_amounts(amounts, best)):
+        reason = say("The page shows a larger amount than its total of {total}.", total=total)
+    else:
+        return []
+    return [Doubt("gross", reason)]
+
+
+def _is_attested(amounts: Amounts, net: int) -> bool:
+    return bool(amounts.shown(net)) or abs(net) in amounts.runs
+
+
+def _is_change(amounts: Amounts, best: Totals) -> bool:
+    return any(amounts.shown(best.gross + change) for change in amounts.sizes(Role.CHANGE) - {0})
+
+
+def _loose_amounts(amounts: Amounts, best: Totals) -> list[Figure]:
+    """Amounts that stand alone in a column under the total, where a total with an unknown label would."""
+    last = max((figure.place for figure in amounts.shown(best.gross)), default=(0, 0))
+    unnamed = amounts.by_role.get(Role.NONE, [])
+    return [
+        figure for figure in unnamed if figure.place > last and len(figure.span.cell.text) < len(figure.span.text) + 7
+    ]
+
+
+def _rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], document: Document) -> list[Doubt]:
+    worked_out = not all(part.printed for part in best.parts) and best.tax not in amounts.sizes(Role.TAX)
+    used = {part.rate for part in best.parts}
+    unused = [row for row in amounts.rows if set(row.rates) & set(amounts.rates) - used and row.figures[-1].cents]
+    if any(figure.role not in _TOTALS for figure in best.odd) or not best.untaxed_shown:
+        reason = say("Net and tax as read do not add up to the total.")
+    elif any(rival.gross == best.gross for rival in rivals if rival.parts or not worked_out):
+        reason = say("The tax can be read in more than one way.")
+    elif worked_out and (best.gross > SMALL_INVOICE or not _INCLUDED.search(document.low) or unused):
+        reason = say("The page states a rate but no tax amount.")
+    elif any(part.guessed_rate and (part.rate not in GERMAN_RATES or part.net < 100) for part in best.parts):
+        reason = say("The page states a tax amount but no rate.")
+    elif best.untaxed > 4 and any(not best.parts or row.about_tax or not row.worded for row in unused):
+        reason = say("The page names a tax rate whose amount was not found.")
+    elif best.untaxed > 4 and _may_hide_tax(amounts, best, document):
+        reason = say("No tax was found, and no reason why there is none.")
+    else:
+        return []
+    return [Doubt("rates", reason)]
+
+
+def _may_hide_tax(amounts: Amounts, best: Totals, document: Document) -> bool:
+    """OCR may have missed a row, and a text layer may name the tax in words unknown here."""
+    if best.parts:
+        return document.scanned and best.untaxed not in amounts.untaxed and not amounts.shown(best.untaxed)
+    if _NO_TAX_DUE.search(document.low) and not amounts.rates:
+        return False
+    return document.scanned or bool(amounts.rates and 0 not in amounts.sizes(Role.TAX) and not amounts.untaxed - {0})
+
+
+def _euro_tax(rows: list[FigureRow], invoice: Invoice) -> int | None:
+    if invoice.currency == "EUR" or not invoice.tax:
+        return None
+    in_euros = {
+        figure.size
+        for row in rows
+        for figure in row.figures
+        if figure.currency == "EUR"
+        if Role.TAX in (figure.role, figure.column) or abs(invoice.tax) in (other.size for other in row.figures)
+    }
+    return in_euros.pop() * (1 if invoice.tax > 0 else -1) if len(in_euros) == 1 else None
+
+
+def _paid_cash(amounts: Amounts, totals: Totals, document: Document) -> bool:
+    if any(
+        figure.size >= totals.gross
+        for figure in amounts.by_role.get(Role.PAID, ())
+        if "bar" not in figure.label.split()
+    ):
+        return False
+    said = re.search(
+        r"\bbar (?:bezahlt|erhalten|gezahlt)|barzahlung|zahl\w*\W+bar\b|paid in cash|barverkauf", document.low
+    )
+    return bool(said) or any(size >= totals.gross for size in amounts.sizes(Role.CASH)) or _is_change(amounts, totals)

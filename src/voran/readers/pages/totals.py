@@ -1,0 +1,262 @@
+"""Chooses the total and the breakdown under which most of the page's amounts make sense."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import product
+
+from voran.readers.pages.breakdown import Part, candidates, fits, item_sums, printed_rates
+from voran.readers.pages.figures import Figure, FigureRow, Role
+from voran.readers.pages.layout import Document
+
+# How well a label vouches for an amount as the gross total.
+_AS_GROSS = {Role.GROSS: 4, Role.TOTAL: 3, Role.DUE: 3, Role.PAID: 2, Role.SUBTOTAL: 1, Role.CASH: 0.5}
+_CLAIMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.TAX)
+_UNTAXED = re.compile(
+    r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslage|kurtaxe|ortstaxe|city ?tax"
+)
+_PAYMENT = re.compile(r"virement|uberweisung|gutschein|voucher|gift card|guthaben|credit|abzgl|abzuglich|\bless\b")
+_MOST_TOTALS = 8
+_MOST_BREAKDOWNS = 60
+
+
+@dataclass
+class Totals:
+    """One reading of the amounts. `gross` is never negative; parts that go against it are."""
+
+    gross: int
+    parts: list[Part]
+    untaxed: int = 0
+    untaxed_shown: bool = True  # the page accounts for the share without tax
+    prepaid: int = 0
+    payable: int | None = None
+    odd: list[Figure] = field(default_factory=list)  # labelled amounts that contradict this reading
+    score: float = 0
+
+    @property
+    def tax(self) -> int:
+        return sum(part.tax for part in self.parts)
+
+    @property
+    def net(self) -> int:
+        return self.gross - self.tax
+
+    @property
+    def key(self) -> tuple[int, frozenset[tuple[Decimal, int]]]:
+        return self.gross, frozenset((part.rate, part.tax) for part in self.parts)
+
+
+class Amounts:
+    """The page's amounts in the invoice's currency, indexed for the questions that a reading asks."""
+
+    def __init__(self, document: Document, rows: list[FigureRow]) -> None:
+        self.rows = rows
+        self.figures = [figure for row in rows for figure in row.figures]
+        self.rates = printed_rates(rows, document.low)
+        self.by_size: dict[int, list[Figure]] = defaultdict(list)
+        self.by_role: dict[Role, list[Figure]] = defaultdict(list)
+        for figure in self.figures:
+            self.by_size[figure.size].append(figure)
+            self.by_role[figure.role].append(figure)
+        self.claims = [figure for figure in self.figures if figure.role in _CLAIMS and figure.cents][-150:]
+        self.runs = self._runs()
+        zero = [row for row in rows if row.rates == [0] or (not row.rates and Decimal(0) in row.bare_rates)]
+        self.untaxed = {figure.size for row in zero for figure in row.figures}
+        self.untaxed |= {abs(item_sums(rows, [Decimal(0)]).get(Decimal(0), 0))}
+        self.untaxed |= {abs(sum(max(row.figures, key=_size).cents for row in zero if row.about_tax))}
+
+    def _runs(self) -> set[int]:
+        """Sums of the last amounts of neighbouring rows, such as all items."""
+        lasts = [row.figures[-1].cents for row in self.rows if row.figures[-1].role in (Role.NONE, Role.ASIDE)]
+        sums = set()
+        for start in range(min(len(lasts), 12)):
+            total = lasts[start]
+            for cents in lasts[start + 1 :]:
+                sums.add(abs(total := total + cents))
+        return sums
+
+    def sizes(self, *roles: Role) -> set[int]:
+        return {figure.size for role in roles for figure in self.by_role.get(role, ())}
+
+    def shown(self, size: int) -> list[Figure]:
+        return self.by_size.get(abs(size), [])
+
+    def label_weight(self, gross: int) -> float:
+        return max((_AS_GROSS.get(figure.role, 0) for figure in self.shown(gross)), default=-1.5)
+
+
+def _size(figure: Figure) -> int:
+    return figure.size
+
+
+def readings(amounts: Amounts) -> list[Totals]:
+    """All different readings, the best first."""
+    labelled = {figure.size for role in _AS_GROSS for figure in amounts.by_role.get(role, ()) if figure.cents}
+    grosses = sorted(labelled, key=lambda size: (-amounts.label_weight(size), -size))[:_MOST_TOTALS]
+    grosses += sorted(labelled)[-1:] + [
+        cash - change
+        for cash in sorted(amounts.sizes(Role.CASH))[-2:]
+        for change in sorted(amounts.sizes(Role.CHANGE))[-2:]
+    ]
+    if not grosses and amounts.figures:
+        grosses = [max((figure.size for figure in amounts.figures if figure.role is not Role.ASIDE), default=0)]
+    found = [
+        totals
+        for parts in _breakdowns(amounts)
+        for gross in dict.fromkeys([*grosses, *_closing(amounts, parts)])
+        if gross >= 0 and (totals := _fitted(amounts, gross, parts))
+    ]
+    for totals in found:
+        _settle_payments(amounts, totals)
+        totals.odd = _contradictions(amounts, totals)
+        totals.score = _score(amounts, totals)
+    best: dict[object, Totals] = {}
+    for totals in sorted(found, key=lambda totals: (-totals.score, -totals.gross)):
+        best.setdefault(totals.key, totals)
+    return list(best.values())
+
+
+def _breakdowns(amounts: Amounts) -> list[list[Part]]:
+    options: list[list[Part | None]] = [[None, *parts] for parts in candidates(amounts.rows, amounts.rates).values()]
+    found = []
+    for choice in product(*options):
+        parts = [part for part in choice if part]
+        sources = [part.figure for part in parts if part.figure]
+        if parts and len(set(sources)) == len(sources):
+            if sum(part.net + part.tax for part in parts) < 0:
+                parts = [replace(part, net=-part.net, tax=-part.tax) for part in parts]
+            found.append(parts)
+
+    def promise(parts: list[Part]) -> float:
+        gross, tax = sum(part.net + part.tax for part in parts), sum(part.tax for part in parts)
+        return sum(part.weight for part in parts) + amounts.label_weight(gross) + 2 * bool(amounts.shown(tax))
+
+    return [[], *sorted(found, key=promise, reverse=True)[:_MOST_BREAKDOWNS]]
+
+
+def _closing(amounts: Amounts, parts: list[Part]) -> Iterator[int]:
+    """The gross that the breakdown itself adds up to."""
+    if parts and not any(part.slack for part in parts):
+        gross = sum(part.net + part.tax for part in parts)
+        if amounts.shown(gross) or all(part.printed for part in parts):
+            yield gross
+
+
+def _fitted(amounts: Amounts, gross: int, parts: list[Part]) -> Totals | None:
+    rest = gross - sum(part.net + part.tax for part in parts)
+    if not parts or not rest:
+        return Totals(gross, parts, rest)
+    slack = sum(part.slack for part in parts)
+    if abs(rest) <= slack:
+        return Totals(gross, _absorbed(parts, rest))
+    if abs(rest) <= 4 and not slack and (not gross % 5 or amounts.shown(rest)):  # rounded to five Rappen
+        return Totals(gross, parts, rest)
+    if not all(part.printed for part in parts) and abs(rest) not in amounts.untaxed:
+        return None
+    if slack:
+        near = [size for size in amounts.untaxed if size and abs(size - rest) <= slack]
+        if near:
+            return Totals(gross, _absorbed(parts, rest - near[0]), near[0])
+    tax = sum(part.tax for part in parts)
+    shown = abs(rest) in amounts.untaxed or (
+        not slack
+        and rest > 0
+        and (gross - tax in amounts.sizes(Role.NET, Role.SUBTOTAL) or any(_is_untaxed(f) for f in amounts.shown(rest)))
+    )
+    return Totals(gross, parts, rest, shown) if shown or rest > 0 else None
+
+
+def _is_untaxed(figure: Figure) -> bool:
+    return figure.role is Role.NONE and bool(_UNTAXED.search(figure.span.line.low))
+
+
+def _absorbed(parts: list[Part], rest: int) -> list[Part]:
+    """Move the worked-out bases by `rest`, as far as possible without changing their rounded tax."""
+    settled = list(parts)
+    step = 1 if rest > 0 else -1
+    for _ in range(abs(rest)):
+        moved = {at: replace(part, net=part.net + step) for at, part in enumerate(settled) if part.slack}
+        at = min(moved, key=lambda at: abs(moved[at].net * moved[at].rate - 100 * moved[at].tax))
+        settled[at] = moved[at]
+    return settled
+
+
+def _settle_payments(amounts: Amounts, totals: Totals) -> None:
+    """Explain an amount due that differs from the total: by a prepayment, a tip or rounding."""
+    gross = totals.gross
+    for tip in amounts.sizes(Role.TIP) - {0}:
+        totals.payable = gross + tip
+    earlier = [figure.size for figure in amounts.by_role.get(Role.PREPAID, ()) if figure.cents]
+    largest = [max(map(_size, row.figures)) for row in amounts.rows if row.figures[0].role is Role.PREPAID]
+    deductions = {*earlier, sum(earlier), sum(largest)} - {0}
+    for due in reversed([*amounts.by_role.get(Role.GROSS, ()), *amounts.by_role.get(Role.DUE, ())][-12:]):
+        if due.size == gross or (not due.cents and gross not in deductions):
+            continue
+        if due.role is Role.DUE and abs(due.size - gross) <= 4:
+            totals.payable = due.size
+            return
+        for left in (due.size, -due.size):
+            paid = gross - left
+            listed = due.role is Role.DUE and any(
+                figure.role is Role.PAID or (figure.role is Role.NONE and _PAYMENT.search(figure.span.line.low))
+                for figure in amounts.shown(paid)
+            )
+            if paid > 0 and (paid in deductions or (listed and left > 0)):
+                totals.prepaid, totals.payable = paid, left
+                return
+
+
+def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
+    taxes = {abs(part.tax) for part in totals.parts} | {totals.tax}
+    known = taxes | {totals.gross, totals.net, abs(totals.untaxed), totals.prepaid, abs(totals.payable or 0)}
+    known |= {abs(size) for part in totals.parts for size in (part.net, part.net + part.tax)}
+    known.add(totals.net - totals.untaxed)
+    labelled = [figure for figure in amounts.shown(totals.gross) if figure.role in _AS_GROSS]
+    first, last = (labelled[0].place, labelled[-1].place) if labelled else ((0, 0), (0, 0))
+    closes = bool(totals.parts) and totals.untaxed_shown and all(part.printed for part in totals.parts)
+    odd = []
+    for figure in amounts.claims:
+        size = figure.size
+        if size in known or (totals.prepaid and _is_share(size, totals)):
+            continue
+        if figure.role is Role.TAX:
+            harmless = closes and size < totals.tax and not totals.untaxed
+        elif size < totals.gross:  # the sum of a section
+            section = figure.role is not Role.DUE and (
+                figure.place < last or (closes and figure.role is not Role.GROSS)
+            )
+            harmless = section and (closes or figure.role is not Role.NET or _is_step(amounts, size, totals))
+        else:  # the sum before a discount
+            harmless = figure.place < first and figure.role is not Role.DUE and _is_step(amounts, size, totals)
+        if not harmless:
+            odd.append(figure)
+    return odd
+
+
+def _is_step(amounts: Amounts, size: int, totals: Totals) -> bool:
+    """Whether a printed surcharge or discount leads from this amount to the total."""
+    steps = [figure for end in (totals.gross, totals.net) for figure in amounts.shown(size - end)]
+    return any(figure.role in (Role.NONE, Role.ASIDE) for figure in steps)
+
+
+def _is_share(size: int, totals: Totals) -> bool:
+    """Whether it is the net or the tax of a prepayment or of the rest."""
+    wholes = (totals.prepaid, abs(totals.payable or 0))
+    return any(
+        fits(size, whole - size, part.rate) or fits(whole - size, size, part.rate)
+        for whole in wholes
+        for part in totals.parts
+    )
+
+
+def _score(amounts: Amounts, totals: Totals) -> float:
+    shown = amounts.shown(totals.gross)
+    score = amounts.label_weight(totals.gross) + 0.3 * min(3, len(shown)) + sum(part.weight for part in totals.parts)
+    if totals.parts:
+        score += 1.5 * (totals.net in amounts.sizes(Role.NET)) + 0.5 * bool(amounts.shown(totals.net))
+        score += 1.5 * (totals.tax in amounts.sizes(Role.TAX))
+        score -= 0.5 * bool(totals.untaxed) + 3.5 * (not totals.untaxed_shown)
+    score += 0.5 * (totals.gross in amounts.runs) + 1.5 * bool(totals.prepaid)
+    return score - 2 * len({figure.size for figure in totals.odd})
