@@ -35,7 +35,7 @@ _COMMON = re.compile(
 
 class _Name(Struct, frozen=True):
     words: tuple[str, ...]  # with ü, ue and u alike, since OCR drops the dots
-    incorporated: bool  # it has a legal form, so it is complete
+    firm: tuple[str, ...]  # those before its legal form, which ends the name; empty without one
     card: bool
     cut: bool  # long enough for a bank to have cut it
 
@@ -68,9 +68,17 @@ def party_key(name: str) -> str:
 @lru_cache(maxsize=65536)
 def _parsed(name: str) -> _Name:
     spelled, card = _spelled(name)
-    incorporated = bool(_LEGAL_FORM.search(spelled))
-    cut = len(spelled) >= _CUT_DESCRIPTOR if card else len(name.strip()) >= _CUT_NAME and not incorporated
-    return _Name(tuple(_BARE_VOWEL.sub("", party_key(name)).split()), incorporated, card, cut)
+    form = _LEGAL_FORM.search(spelled)
+    cut = len(spelled) >= _CUT_DESCRIPTOR if card else len(name.strip()) >= _CUT_NAME and not form
+    return _Name(_bare_words(name), _bare_words(spelled[: form.start()]) if form else (), card, cut)
+
+
+def _bare_words(name: str) -> tuple[str, ...]:
+    return tuple(_BARE_VOWEL.sub("", party_key(name)).split())
+
+
+def has_legal_form(name: str) -> bool:
+    return bool(_parsed(name).firm)
 
 
 def same_party(a: str, b: str) -> bool:
@@ -85,7 +93,9 @@ def same_party(a: str, b: str) -> bool:
 
 def _shortens(short: _Name, full: _Name) -> bool:
     count = len(short.words)
-    if short.incorporated:
+    if short.words == full.firm:
+        return True  # the rest is a branch, a department or an address
+    if short.firm:
         return False
     if count < len(full.words) and sorted(short.words) == sorted(full.words[:count]):
         # A person beside their trade name, or a card's bare brand.
@@ -95,9 +105,7 @@ def _shortens(short: _Name, full: _Name) -> bool:
         return False
     start, whole = "".join(short.words), "".join(full.words)
     # A cut can also fall inside the legal form. One letter more is another surname (Hartman, Hartmann).
-    in_legal_form = full.incorporated and start.removeprefix(whole) in (
-        "g",
-        "gm",
+XX        "gm",
         "gmb",
         "a",
         "k",
@@ -106,7 +114,7 @@ def _shortens(short: _Name, full: _Name) -> bool:
         "lt",
         "oh",
     )
-    return in_legal_form or (whole.startswith(start) and (full.incorporated or len(whole) - len(start) > 1))
+    return in_legal_form or (whole.startswith(start) and (bool(full.firm) or len(whole) - len(start) > 1))
 
 
 def _is_common(word: str) -> bool:
@@ -136,7 +144,7 @@ def is_own(party: Party, own: Party) -> bool:
 
 def _within(part: _Name, whole: _Name) -> bool:
     """Every word of `part` stands in `whole`, at least as an initial, and they need not be two companies."""
-    if part.incorporated and whole.incorporated and part.words != whole.words[: len(part.words)]:
+    if part.firm and whole.firm and part.firm != whole.firm:
         return False
     initials = {word[0] for word in whole.words}
     found = all(word in whole.words or word in initials for word in part.words)

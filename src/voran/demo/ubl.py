@@ -88,7 +88,8 @@ def split_address(address: str) -> tuple[str, str, str]:
 def write_ubl(draft: Draft) -> bytes:
     credit = draft.type_code in (261, 381)
     name = "CreditNote" if credit else "Invoice"
-    root = etree.Element(f"{{{_UBL}{name}-2}}{name}", nsmap={None: f"{_UBL}{name}-2", **_SPACES})
+    spaces: dict[str | None, str] = {None: f"{_UBL}{name}-2"} | _SPACES
+    root = etree.Element(f"{{{spaces[None]}}}{name}", nsmap=spaces)
     root.extend(
         [
             _field.CustomizationID(_XRECHNUNG),

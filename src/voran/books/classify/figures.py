@@ -1,0 +1,97 @@
+"""An invoice's amounts by rate, and whether they agree with each other."""
+
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from voran.books.classify.case import Case
+from voran.books.classify.result import Flaw
+from voran.readers.records import Invoice, TaxLine
+from voran.text import Money, Text, number, say
+from voran.vat.money import tax_on
+
+GERMAN_RATES = (19, 7)
+_TOTAL_SLACK = 2  # cents
+
+
+def slack(tax: int) -> int:
+    """How far a tax may be off because each line was rounded by itself: some cents, and at most a euro."""
+    return min(3 + abs(tax) // 1000, 100)
+
+
+def fits(line: TaxLine) -> bool:
+    return abs(line.tax - tax_on(line.net, line.rate)) <= slack(line.tax)
+
+
+def percent(rate: Decimal) -> str:
+    return number(rate.normalize())
+
+
+def lines_of(invoice: Invoice) -> list[TaxLine]:
+    """The amounts by rate. They add up to the gross if the invoice's do, give or take its rounding."""
+    gross = invoice.gross or 0
+    lines = [line for line in invoice.rates if line.net or line.tax]
+    if not lines:
+        return [_only_line(invoice, gross)] if gross else []
+    rest = gross - sum(line.net + line.tax for line in lines)
+    if 0 < abs(rest) <= _TOTAL_SLACK:
+        largest = max(range(len(lines)), key=lambda index: abs(lines[index].net))
+        lines[largest] = replace(lines[largest], net=lines[largest].net + rest)
+    return lines
+
+
+def _only_line(invoice: Invoice, gross: int) -> TaxLine:
+    """Without a breakdown, the totals tell the rate."""
+    tax = invoice.tax or 0
+    net = gross - tax
+    if not tax or not net:
+        return TaxLine(rate=Decimal(0), net=net, tax=tax)
+    rates = [*map(Decimal, GERMAN_RATES), round(Decimal(100 * tax) / net, 1)]
+    lines = [TaxLine(rate=rate, net=net, tax=tax) for rate in rates]
+    return next((line for line in lines if abs(line.tax - tax_on(net, line.rate)) <= 1), lines[-1])
+
+
+def check_figures(case: Case, lines: list[TaxLine]) -> None:
+    # On a scan the fault is more often the reading's than the invoice's.
+    kind = Flaw.UNCERTAIN if case.invoice.source in ("scan", "model") else Flaw.CONFLICT
+    for message in _disagreements(case.invoice, lines):
+        case.find(kind, message)
+
+
+def _disagreements(invoice: Invoice, lines: list[TaxLine]) -> list[Text]:
+    def money(cents: int) -> Money:
+        return Money(cents, invoice.currency)
+
+    messages = [
+        say(
+            "The invoice states {tax} as {rate} % of {net}, which would be {expected}. Have it corrected.",
+            tax=money(line.tax),
+            rate=percent(line.rate),
+            net=money(line.net),
+            expected=money(tax_on(line.net, line.rate)),
+        )
+        for line in lines
+        if line.is_vat and not fits(line)
+    ]
+    gross, total = invoice.gross or 0, sum(line.net + line.tax for line in lines)
+    if total == gross and invoice.net is not None and invoice.tax is not None and all(line.is_vat for line in lines):
+        total = invoice.net + invoice.tax
+    if abs(total - gross) > _TOTAL_SLACK:
+        messages.append(
+            say(
+                "Net and tax add up to {total}, but the invoice's total is {gross}. Check it, and have it corrected.",
+                total=money(total),
+                gross=money(gross),
+            )
+        )
+    by_rate = sum(line.tax for line in lines if line.is_vat)
+    stated = by_rate if invoice.tax is None else invoice.tax
+    if min(abs(stated - by_rate), abs(stated - sum(line.tax for line in lines))) > _TOTAL_SLACK:
+        messages.append(
+            say(
+                "The tax by rate adds up to {by_rate}, but the invoice's total tax is {tax}. Have it corrected.",
+                by_rate=money(by_rate),
+                tax=money(stated),
+            )
+        )
+    return messages

@@ -1,0 +1,225 @@
+"""The treatment of the company's own invoices."""
+
+from voran.books.classify import words
+from voran.books.classify.case import GOODS_AREA, HOME, OTHER_MEMBERS, Case, Claim, Supply
+from voran.books.classify.figures import GERMAN_RATES, percent
+from voran.books.classify.result import Finding, Flaw
+from voran.books.classify.verdict import Verdict, nearest_rate, odd_rate
+from voran.books.parties import has_legal_form
+from voran.readers.records import TaxLine
+from voran.text import say
+from voran.vat.countries import valid_vat_id, vat_id_country
+
+EU_SALES = ("sale-eu-goods", "sale-eu-service")
+_ALSO_19_PERCENT = ("CY", "RO")
+
+_SMALL_BUSINESS = Verdict("sale-exempt", say("A Kleinunternehmer's sale is exempt (§ 19 UStG)."))
+_GOODS_OR_SERVICE = say("The invoice does not make plain whether you sold goods or a service. Choose the treatment.")
+_AT_HOME = {
+    Claim.REVERSE_CHARGE: Verdict("sale-reverse-charge", say("The German customer owes the tax (§ 13b UStG).")),
+    Claim.SOLAR: Verdict("sale-0", say("Photovoltaics are taxed at 0 % (§ 12(3) UStG).")),
+    Claim.EXEMPT: Verdict("sale-exempt", say("The invoice names an exemption of § 4 UStG.")),
+    Claim.NO_SUPPLY: Verdict(
+        "no-vat", say("Damages and sums passed on are no turnover. Confirm that this is all."), Flaw.UNCERTAIN
+    ),
+    Claim.EXEMPT_WITH_DEDUCTION: Verdict(
+        "sale-export",
+        say("An exemption of § 4 nos. 2 to 7 UStG goes into Kz 43, like an export. Confirm that it applies."),
+        Flaw.UNCERTAIN,
+    ),
+    Claim.NOT_TAXABLE_HERE: Verdict(
+        "sale-abroad",
+        say("The invoice calls the sale not taxable, but names no customer abroad. Choose the treatment."),
+        Flaw.UNCERTAIN,
+    ),
+    Claim.SMALL_BUSINESS: Verdict(
+        "sale-exempt",
+        say("The invoice cites § 19 UStG, but you are not set up as a Kleinunternehmer. Correct it or the setting."),
+        Flaw.CONFLICT,
+    ),
+}
+_NO_REASON = Verdict(
+    "sale-exempt",
+    say("Your invoice shows no VAT and cites no rule for that. Unless the sale is exempt, book it at its rate."),
+    Flaw.UNCERTAIN,
+)
+
+
+def judge_sale(case: Case, line: TaxLine) -> Verdict:
+    if not line.is_vat and line.tax:
+        return Verdict(
+            "sale-abroad", say("Your invoice charges a tax other than VAT. Choose the treatment."), Flaw.UNCERTAIN
+        )
+    if line.tax or line.rate in GERMAN_RATES:
+        return _taxed(case, line)
+    claim, supply = case.claim(line), case.supply(line)
+    if claim is Claim.NO_SUPPLY and (line.reason or len(case.invoice.rates) > 1):
+        return Verdict("no-vat", say("Damages and sums passed on are no turnover."))
+    if supply is Supply.GOODS or claim in (Claim.INTRA_EU_GOODS, Claim.EXPORT):
+        return _SMALL_BUSINESS if case.small_business else _untaxed_goods(case, claim, supply)
+    if case.country in ("", HOME):
+        return _untaxed_at_home(case, claim)
+    if case.small_business and claim is not Claim.REVERSE_CHARGE and claim is not Claim.NOT_TAXABLE_HERE:
+        return _small_business_abroad(case)
+    return (
+        _service_to_eu(case, claim, supply) if case.country in OTHER_MEMBERS else _service_abroad(case, claim, supply)
+    )
+
+
+def _taxed(case: Case, line: TaxLine) -> Verdict:
+    destination = case.delivered_to or case.country
+    if destination not in ("", HOME) and line.rate not in GERMAN_RATES:
+        return _foreign_vat(case, destination)
+    if case.small_business:
+        reason = say(
+            "A Kleinunternehmer's invoice must not show VAT, and what it shows can be owed (§ 14c UStG). "
+            "Correct the invoice, or the setting if you have left the scheme."
+        )
+        return Verdict("sale-exempt", reason, Flaw.CONFLICT)
+    treatment = f"sale-{nearest_rate(line)}"
+    if line.rate not in GERMAN_RATES:
+        return odd_rate(case, line, treatment)
+    if destination not in ("", HOME) and (verdict := _german_vat_abroad(case, line, destination, treatment)):
+        return verdict
+    return Verdict(treatment, say("Your invoice shows German VAT at {rate} %.", rate=percent(line.rate)))
+
+
+def _foreign_vat(case: Case, destination: str) -> Verdict:
+    if destination not in GOODS_AREA:
+        reason = say(
+            "Your invoice seems to charge the VAT of {country}. Confirm that the sale is taxed there.",
+            country=destination,
+        )
+        return Verdict("sale-abroad", reason, Flaw.UNCERTAIN)
+    if case.vat_id:
+        reason = say(
+            "Your invoice charges foreign VAT to a customer with a VAT ID, but OSS is for consumers. Check the invoice."
+        )
+        return Verdict("sale-oss", reason, Flaw.CONFLICT)
+    return Verdict(
+        "sale-oss", say("A consumer in {country} pays that country's VAT, which goes through OSS.", country=destination)
+    )
+
+
+def _german_vat_abroad(case: Case, line: TaxLine, destination: str, treatment: str) -> Verdict | None:
+    """What speaks against German VAT for a customer abroad. On goods it is owed whenever it is charged."""
+    if destination in _ALSO_19_PERCENT and line.rate == 19 and not case.vat_id and not words.GERMAN_VAT(case.text):
+        if words.OSS(case.text):
+            return _foreign_vat(case, destination)
+        reason = say(
+            "19 % may be Germany's VAT or that of {country}. If it goes through OSS, book sale-oss.",
+            country=destination,
+        )
+        return Verdict(treatment, reason, Flaw.UNCERTAIN)
+    business = bool(case.vat_id) or has_legal_form(case.other.name)
+    supply = case.supply(line)
+    if not business or supply is Supply.GOODS or case.on_site:
+        return None
+    reason = say(
+        "Your invoice charges German VAT to a business in {country}. A service is usually taxed there instead "
+        "(§ 3a(2) UStG), yet the VAT shown is owed. Correct the invoice, or confirm the treatment.",
+        country=destination,
+    )
+    return Verdict(treatment, reason, Flaw.CONFLICT if supply is Supply.SERVICE and case.vat_id else Flaw.UNCERTAIN)
+
+
+def _untaxed_at_home(case: Case, claim: Claim) -> Verdict:
+    if claim is Claim.REVERSE_CHARGE and not case.country:
+        reason = say("The customer owes the tax, but their country was not found. Choose the treatment.")
+        return Verdict("sale-reverse-charge", reason, Flaw.UNCERTAIN)
+    if claim is Claim.REVERSE_CHARGE and vat_id_country(case.vat_id) in OTHER_MEMBERS:
+        reason = say("The customer has a German address and a foreign VAT ID. Choose the treatment.")
+        return Verdict("sale-eu-service", reason, Flaw.UNCERTAIN)
+    return _SMALL_BUSINESS if case.small_business else _AT_HOME.get(claim, _NO_REASON)
+
+
+def _untaxed_goods(case: Case, claim: Claim, supply: Supply) -> Verdict:
+    destination = case.delivered_to or case.goods_country
+    if destination == "GB" and case.goods_country in GOODS_AREA:
+        destination = case.goods_country  # Northern Ireland
+    cited = {Claim.INTRA_EU_GOODS: "sale-eu-goods", Claim.EXPORT: "sale-export"}.get(claim)
+    if destination in ("", HOME) and not cited:
+        return _untaxed_at_home(case, claim)
+    treatment = "sale-eu-goods" if destination in GOODS_AREA else "sale-export"
+    if cited and not destination:
+        return Verdict(
+            cited, say("The country that the goods went to was not found. Confirm the treatment."), Flaw.UNCERTAIN
+        )
+    if cited and (destination == HOME or cited != treatment):
+        reason = say(
+            "The exemption that your invoice cites does not fit goods that go to {country}. Check the invoice.",
+            country=destination,
+        )
+        return Verdict(cited if destination == HOME else treatment, reason, Flaw.CONFLICT)
+    if supply is not Supply.GOODS or (not cited and claim is not Claim.NONE):
+        return Verdict(treatment, _GOODS_OR_SERVICE, Flaw.UNCERTAIN)
+    return Verdict(treatment, say("Goods went to {country} free of VAT.", country=destination))
+
+
+def _small_business_abroad(case: Case) -> Verdict:
+    if not case.vat_id and not has_legal_form(case.other.name):
+        return _SMALL_BUSINESS
+    reason = say(
+        "A service to a business in {country} is taxed there, so § 19 UStG does not cover it. "
+        "Confirm the treatment, or book sale-exempt for goods.",
+        country=case.country,
+    )
+    return Verdict("sale-eu-service" if case.country in OTHER_MEMBERS else "sale-abroad", reason, Flaw.UNCERTAIN)
+
+
+def _service_to_eu(case: Case, claim: Claim, supply: Supply) -> Verdict:
+    if claim in (Claim.EXEMPT, Claim.EXEMPT_WITH_DEDUCTION, Claim.SMALL_BUSINESS):
+        reason = say(
+            "Your invoice cites a German exemption for a customer in {country}. Choose the treatment.",
+            country=case.country,
+        )
+        return Verdict(_AT_HOME[claim].treatment, reason, Flaw.UNCERTAIN)
+    if supply is Supply.MIXED or (supply is Supply.UNKNOWN and claim is not Claim.REVERSE_CHARGE):
+        return Verdict("sale-eu-service", _GOODS_OR_SERVICE, Flaw.UNCERTAIN)
+    if claim is not Claim.REVERSE_CHARGE and not words.SERVICE_RULE(case.text):
+        reason = say(
+            "Your invoice does not say that the customer owes the tax (§ 14a UStG). Add that, and confirm it here."
+        )
+        return Verdict("sale-eu-service", reason, Flaw.UNCERTAIN)
+    return Verdict(
+        "sale-eu-service", say("A business in {country} owes the tax on this service.", country=case.country)
+    )
+
+
+def _service_abroad(case: Case, claim: Claim, supply: Supply) -> Verdict:
+    cited = claim in (Claim.REVERSE_CHARGE, Claim.NOT_TAXABLE_HERE) or words.SERVICE_RULE(case.text)
+    if supply is Supply.MIXED or (supply is Supply.UNKNOWN and not cited):
+        return Verdict("sale-abroad", _GOODS_OR_SERVICE, Flaw.UNCERTAIN)
+    if not cited and not case.vat_id and not has_legal_form(case.other.name):
+        reason = say(
+            "A service to a consumer in {country} can be taxable in Germany. Choose the treatment.",
+            country=case.country,
+        )
+        return Verdict("sale-abroad", reason, Flaw.UNCERTAIN)
+    return Verdict(
+        "sale-abroad", say("A service to a customer in {country} is not taxed in Germany.", country=case.country)
+    )
+
+
+def customer_vat_id_finding(case: Case) -> Finding | None:
+    """What is wrong with the VAT ID that a tax-free sale to the EU rests on."""
+    if not case.vat_id:
+        if case.structured or (case.invoice.source == "pdf" and not case.printed_vat_ids):
+            message = say(
+                "A tax-free sale to the EU needs the customer's VAT ID. Add it to the invoice, or charge VAT."
+            )
+            return Finding(Flaw.INVALID_VAT_ID, message)
+        return Finding(Flaw.UNCERTAIN, say("The customer's VAT ID was not found. Check that the invoice shows it."))
+    if not valid_vat_id(case.vat_id):
+        message = say(
+            "The customer's VAT ID {vat_id} has a wrong form or check digit. Ask for the right one.",
+            vat_id=case.vat_id,
+        )
+    elif vat_id_country(case.vat_id) not in GOODS_AREA:
+        message = say(
+            "The customer's VAT ID {vat_id} is not from another EU country. Ask for one that is, or charge VAT.",
+            vat_id=case.vat_id,
+        )
+    else:
+        return None
+    return Finding(Flaw.INVALID_VAT_ID, message)
