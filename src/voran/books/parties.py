@@ -105,15 +105,7 @@ def _shortens(short: _Name, full: _Name) -> bool:
         return False
     start, whole = "".join(short.words), "".join(full.words)
     # A cut can also fall inside the legal form. One letter more is another surname (Hartman, Hartmann).
-XX        "gm",
-        "gmb",
-        "a",
-        "k",
-        "u",
-        "l",
-        "lt",
-        "oh",
-    )
+    in_legal_form = bool(full.firm) and start.removeprefix(whole) in ("g", "gm", "gmb", "a", "k", "u", "l", "lt")
     return in_legal_form or (whole.startswith(start) and (bool(full.firm) or len(whole) - len(start) > 1))
 
 
