@@ -58,6 +58,7 @@ def table(*rows):
     (xml(0, category="O", reason="Durchlaufender Posten"), "no-vat"),
     (xml(16), "sale-19: conflict"),
     (xml(0, buyer=EU_CUSTOMER, category="K"), "sale-eu-goods"),
+    (xml(0, "Vase Design Alba", buyer=EU_CUSTOMER, category="K"), "sale-eu-goods"),
     (xml(0, buyer=EU_CUSTOMER, reason="Steuerfreie innergemeinschaftliche Lieferung"), "sale-eu-goods"),
     (xml(0, buyer=EU_CUSTOMER, category="K", unit="HUR"), "sale-eu-goods: uncertain"),
     (xml(0, buyer=EU_CUSTOMER, category="K", delivered_to="DE"), "sale-eu-goods: conflict"),

@@ -177,3 +177,14 @@ def test_the_public_samples_are_read_right(shared):
             want["date"],
             *amounts,
         ], name
+
+
+def test_an_invoice_titled_as_a_credit_note_has_its_sign_in_doubt():
+    data = invoice_xml("G-1", "2026-07-03", syntax="cii")
+    titled = data.replace(b"<ram:TypeCode>380", b"<ram:Name>Gutschrift</ram:Name><ram:TypeCode>380")
+    assert [doubt.field for doubt in read(titled).doubts] == ["sign"]
+
+
+def test_more_rates_than_any_invoice_has_are_refused(xml):
+    with pytest.raises(Unreadable, match="more than 100 tax rates"):
+        read(xml(*(("1.00", rate) for rate in range(101))))

@@ -53,6 +53,8 @@ def _review_sale(case: Case, lines: list[TaxLine], parts: Sequence[Part]) -> Non
         case.find(finding.kind if read else Flaw.NOTE, finding.message)
     if case.country not in ("", HOME) and not names.isdisjoint(("sale-oss", "sale-abroad")):
         return  # the tax shown may be another country's
+    if case.invoice.kind is not InvoiceKind.INVOICE or case.invoice.prepaid:
+        return  # part of the tax shown may stand on an earlier invoice
     shown = sum(line.tax for line in lines if line.is_vat)
     booked = sum(part.tax for part in parts if TREATMENTS[part.treatment].rate)
     if shown > 0 and shown - booked > slack(shown) and all(line.rate in (0, *GERMAN_RATES) for line in lines):

@@ -176,13 +176,21 @@ class Case:
         if goods == service:
             return Supply.MIXED if goods and items is Supply.UNKNOWN else items
         ruled, opposite = (Supply.GOODS, Supply.SERVICE) if goods else (Supply.SERVICE, Supply.GOODS)
-        return Supply.MIXED if items is opposite and len(self.invoice.rates) < 2 else ruled
+        # One word for a service, such as a fee, turns up on invoices for goods too.
+        contradicted = items is opposite and (service or self._signs[1] > 1) and len(self.invoice.rates) < 2
+        return Supply.MIXED if contradicted else ruled
 
     @cached_property
-    def _supply_by_items(self) -> Supply:
+    def _signs(self) -> tuple[int, int]:
+        """How much speaks for goods, and how much for services."""
         units = set(self.invoice.units)
         goods = words.GOODS.count(self.items) + 2 * bool(units & words.GOODS_UNITS)
         services = words.SERVICES.count(self.items) + 2 * bool(units & words.SERVICE_UNITS)
+        return goods, services
+
+    @cached_property
+    def _supply_by_items(self) -> Supply:
+        goods, services = self._signs
         if goods and services and max(goods, services) < 3 * min(goods, services):
             return Supply.MIXED
         if goods == services:

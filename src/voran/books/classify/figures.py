@@ -71,7 +71,7 @@ def _disagreements(invoice: Invoice, lines: list[TaxLine]) -> list[Text]:
             expected=money(tax_on(line.net, line.rate)),
         )
         for line in lines
-        if line.is_vat and not fits(line)
+        if invoice.rates and line.is_vat and not fits(line)
     ]
     gross, total = invoice.gross or 0, sum(line.net + line.tax for line in lines)
     if total == gross and invoice.net is not None and invoice.tax is not None and all(line.is_vat for line in lines):

@@ -49,7 +49,7 @@ def _taxed_at_home(case: Case, line: TaxLine) -> Verdict:
         if not case.country and case.on_site and (case.invoice.currency != "EUR" or line.rate >= 20):
             return _FOREIGN_VAT
         return odd_rate(case, line, "no-vat")
-    if line.rate == 19 and words.INSURANCE_TAX(case.text):
+    if line.rate == 19 and len(case.invoice.rates) < 2 and words.INSURANCE_TAX(case.text):
         reason = say("The 19 % may be insurance tax, which is not VAT. If it is VAT, book purchase-19.")
         return Verdict("no-vat", reason, Flaw.UNCERTAIN)
     if case.small_business and case.country:

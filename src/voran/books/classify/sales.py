@@ -48,7 +48,7 @@ _NO_REASON = Verdict(
 def judge_sale(case: Case, line: TaxLine) -> Verdict:
     if not line.is_vat and line.tax:
         return Verdict(
-            "sale-abroad", say("Your invoice charges a tax other than VAT. Choose the treatment."), Flaw.UNCERTAIN
+            "sale-exempt", say("Your invoice charges a tax other than VAT. Choose the treatment."), Flaw.UNCERTAIN
         )
     if line.tax or line.rate in GERMAN_RATES:
         return _taxed(case, line)

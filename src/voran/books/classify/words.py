@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _GAP = r"[\W_]{0,3}"
 _SPELLINGS = str.maketrans({"ä": "ae?", "ö": "oe?", "ü": "ue?", " ": _GAP, "<": r"(?<![a-z])", ">": r"(?![a-z])"})
@@ -21,15 +21,20 @@ class Words:
         self._source = "|".join(alternatives)
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
+    def pattern(self) -> re.Pattern[str]:
         return re.compile(self._source.translate(_SPELLINGS))
 
     def __call__(self, text: str) -> bool:
-        return self._pattern.search(text) is not None
+        return self.count(text) > 0
 
     def count(self, text: str) -> int:
         """How many different ones occur."""
-        return len(set(self._pattern.findall(text)))
+        return _count(self, text)
+
+
+@lru_cache(maxsize=128)  # each rate of an invoice asks the same of its text
+def _count(words: Words, text: str) -> int:
+    return len(set(words.pattern.findall(text)))
 
 
 def _section(number: str) -> str:

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from voran.errors import Unreadable
 from voran.readers.einvoice.cii import read_cii
+from voran.readers.einvoice.common import doubting
 from voran.readers.einvoice.tree import Element, Node, name_of
 from voran.readers.einvoice.ubl import read_ubl
-from voran.readers.records import Doubt, Invoice
+from voran.readers.records import Invoice
 from voran.readers.xml import parse_xml
 from voran.text import say
 
@@ -53,6 +54,6 @@ def read_attached(attachments: Iterable[bytes]) -> Invoice | None:
     # Some senders attach the same invoice in both versions of ZUGFeRD.
     _, invoice = min(found, key=lambda candidate: candidate[0])
     if any((other.number, other.gross) != (invoice.number, invoice.gross) for _, other in found):
-        doubt = Doubt("gross", say("The PDF holds several different e-invoices. Import each as a file of its own."))
-        invoice = replace(invoice, doubts=(*invoice.doubts, doubt))
+        doubt = say("The PDF holds several different e-invoices. Import each as a file of its own.")
+        invoice = doubting(invoice, "gross", doubt)
     return replace(invoice, source="hybrid")

@@ -10,6 +10,10 @@ from voran.readers.records import Invoice, Party, TaxLine
 _DELIVERED = "ActualDeliverySupplyChainEvent/OccurrenceDateTime/DateTimeString"
 _PERIOD_END = "BillingSpecifiedPeriod/EndDateTime/DateTimeString"
 _LINE_DELIVERY = ("SpecifiedLineTradeDelivery", "SpecifiedSupplyChainTradeDelivery")
+_EARLIER_INVOICES = (
+    "InvoiceReferencedDocument/IssuerAssignedID",
+    "SpecifiedAdvancePayment/InvoiceSpecifiedReferencedDocument/IssuerAssignedID",
+)
 _LINE_TEXTS = (
     "SpecifiedTradeProduct/Name",
     "SpecifiedTradeProduct/Description",
@@ -33,7 +37,7 @@ def read_cii(root: Node) -> Invoice:
     stated = Invoice(
         source="xml",
         number=head.text("ID"),
-        refers_to=distinct(settlement.texts("InvoiceReferencedDocument/IssuerAssignedID")),
+        refers_to=distinct(settlement.texts(*_EARLIER_INVOICES)),
         issued=head.day("IssueDateTime/DateTimeString"),
         supplied=delivery.day(_DELIVERED)
         or settlement.day(_PERIOD_END)

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from voran.errors import Unreadable
 from voran.readers.einvoice.tree import Node, distinct
 from voran.readers.records import Doubt, Invoice, InvoiceKind, Party, TaxLine
-from voran.text import say
+from voran.text import Text, say
 from voran.vat.countries import compact_vat_id
 from voran.vat.money import tax_on
 
 CASH = "10"  # UNTDID 4461
 _LONGEST_TEXT = 100_000
+_MOST_RATES = 100
 
 # UNTDID 1001. Any other code is an ordinary invoice.
 _CREDIT_NOTES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"}
@@ -30,6 +31,8 @@ _TITLES = {
     re.compile(r"(?:abschlags|anzahlungs|vorauszahlungs|vorschuss)-?rechnung"): InvoiceKind.PREPAYMENT,
     re.compile(r"pro[ -]?forma"): InvoiceKind.QUOTE,
 }
+
+_CREDIT_TITLE = re.compile(r"gutschrift|storno|credit note|avoir")
 
 _PERCENT = r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?(?:%|prozent|v\. ?h\.)"
 _DISCOUNT = r"(?:skonto|escompte|(?:cash|early payment|prompt payment) discount)"
@@ -82,6 +85,10 @@ def joined(texts: Iterable[str]) -> str:
 
 def finish(stated: Invoice, type_code: str, title: str = "") -> Invoice:
     """Give the figures as printed their kind and sign, and add what follows from them."""
+    if len(stated.rates) > _MOST_RATES:
+        raise Unreadable(
+            "The e-invoice has more than {limit} tax rates. Ask the sender for a valid file.", limit=_MOST_RATES
+        )
     invoice = _with_totals(stated)
     offered = (Decimal("".join(groups).replace(",", ".")) for groups in _SKONTO.findall(invoice.text.casefold()))
     titled = next((kind for words, kind in _TITLES.items() if words.search(title.casefold())), InvoiceKind.INVOICE)
@@ -94,13 +101,21 @@ def finish(stated: Invoice, type_code: str, title: str = "") -> Invoice:
     if type_code == "751":
         aid = say("The XML is a booking aid. The invoice itself is the page that came with it, so keep that page.")
         invoice = replace(invoice, remarks=(aid,))
+    if invoice.issued is None:
+        invoice = doubting(invoice, "issued", say("The e-invoice has no date of issue."))
     if type_code not in _CREDIT_NOTES:
+        if (invoice.gross or 0) > 0 and not invoice.self_billed and _CREDIT_TITLE.search(title.casefold()):
+            return doubting(invoice, "sign", say("The title says credit note, but the type code says invoice."))
         return invoice
     if (invoice.gross or 0) < 0:
         # Most who send this mean a refund and have put the minus twice, so it is read as one.
         doubt = say("This credit note has negative amounts, so it may be a refund or the reversal of one.")
-        return replace(invoice, doubts=(*invoice.doubts, Doubt("sign", doubt)))
+        return doubting(invoice, "sign", doubt)
     return _negated(invoice)
+
+
+def doubting(invoice: Invoice, field: str, reason: Text) -> Invoice:
+    return replace(invoice, doubts=(*invoice.doubts, Doubt(field, reason)))
 
 
 def _with_totals(invoice: Invoice) -> Invoice:
