@@ -165,7 +165,7 @@ def test_following_an_unseen_operation_bars_it(office):
 def test_a_month_and_its_quarter_go_to_a_person(office):
     office.send("july", payload("2026-07"))
     conflict = office.send("quarter")
-    assert conflict.operation == "july"
+    assert (conflict.operation, conflict.ticket) == ("july", "")
     assert "2026-07" in conflict.errors[0]
     assert office.send("decided", follows="july").outcome == "accepted"
 

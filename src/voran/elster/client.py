@@ -17,7 +17,7 @@ from voran.elster.protocol import Checked, NoAnswer, OtherJournal, Outcome
 from voran.errors import Refused
 from voran.text import language
 
-__all__ = ["Checked", "Gateway", "NoAnswer", "OtherJournal", "Outcome", "allows_http", "hersteller_id", "is_loopback"]
+__all__ = ["Checked", "Gateway", "NoAnswer", "OtherJournal", "Outcome", "hersteller_id"]
 
 DEFAULT_TIMEOUT = 60  # seconds; a slower send goes on, and is settled later
 MAX_ANSWER = 32 * 2**20
@@ -51,14 +51,9 @@ class Gateway:
         `folder`, a data folder, gets a sandbox of its own. It makes no difference to real returns.
         """
         if url := os.environ.get("VORAN_GATEWAY_URL", "").strip():
-            token = os.environ.get("VORAN_GATEWAY_TOKEN", "").strip()
-            if not (token.isascii() and token.isprintable()):
-                raise Refused("VORAN_GATEWAY_TOKEN may hold only printable ASCII characters.")
+            token = given_token()
             return cls(lambda: (url, token), _timeout())
-        if os.name != "posix":
-            raise Refused(
-                "The gateway runs on Linux and macOS. Name one in VORAN_GATEWAY_URL, or use the portal channel."
-            )
+        require_posix()
         from voran.elster.local import find_or_start
 
         home = gateway_folder(practice, folder)
@@ -115,6 +110,18 @@ def _address(url: str) -> SplitResult:
             "VORAN_GATEWAY_ALLOW_HTTP=1 on a private network."
         )
     return address
+
+
+def given_token() -> str:
+    token = os.environ.get("VORAN_GATEWAY_TOKEN", "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise Refused("VORAN_GATEWAY_TOKEN may hold only printable ASCII characters.")
+    return token
+
+
+def require_posix() -> None:
+    if os.name != "posix":
+        raise Refused("The gateway runs on Linux and macOS. Name one in VORAN_GATEWAY_URL, or use the portal channel.")
 
 
 def allows_http() -> bool:

@@ -1,6 +1,7 @@
 """The gateway over HTTP."""
 
 import hmac
+import logging
 import re
 import socket
 import time
@@ -28,6 +29,7 @@ def service_in(folder: Path, practice: bool) -> Service:
 
 
 def serve(application: "Application", listener: socket.socket) -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
     # Waitress hands on a request only when its body is complete, so half a payload is never seen.
     waitress.create_server(
         application, sockets=[listener], threads=THREADS, max_request_body_size=MAX_PAYLOAD, ident="voran"

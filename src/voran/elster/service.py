@@ -148,6 +148,10 @@ class Service:
         if not earlier:
             return None  # whatever it follows went through a lost journal, another gateway or the portal
         last, last_outcome = earlier[-1]
+        if last.id != followed and last.period != entry.period:
+            reason = say("A return for {period} was sent before, and the two periods overlap.", period=_period(last))
+            # Without its receipt, which must not pass for this period's.
+            return _conflict(last, Outcome(pages.id, "conflict"), reason)
         if last.id != followed:
             reason = say(
                 "The gateway has sent a return for {period} that these books do not know.", period=_period(last)

@@ -43,12 +43,13 @@ class Notice(Struct, frozen=True):
 
 def find_library(place: Path) -> Path:
     """ERiC's API library, given it or any folder of the unpacked download above it."""
-    found = [place] if place.is_file() else sorted({*place.rglob("libericapi.so"), *place.rglob("libericapi.dylib")})
+    names = ("libericapi.so", "libericapi.dylib")
+    found = [place] if place.name in names and place.is_file() else [path for n in names for path in place.rglob(n)]
     if not found:
         raise Refused("There is no libericapi in {path}. Name the folder into which you unpacked ERiC.", path=place)
-    if len(found) > 1 or not found[0].name.startswith("libericapi."):
+    if len(found) > 1:
         raise Refused("Name the folder of one unpacked ERiC. Found: {paths}.", paths=", ".join(map(str, found)))
-    return found[0].resolve()
+    return found[0].parent.resolve() / found[0].name
 
 
 def read_notices(paths: Sequence[Path], library: Path) -> list[Notice]:
@@ -153,9 +154,10 @@ def _text(path: Path, data: bytes) -> str:
         from charset_normalizer import from_bytes
 
         return str(from_bytes(data).best() or "")
-    import pypdfium2  # type: ignore[import-untyped]
+    import pypdfium2
 
     try:
-        return "\n".join(page.get_textpage().get_text_bounded() for page in pypdfium2.PdfDocument(data))
+        pages = pypdfium2.PdfDocument(data)  # type: ignore[no-untyped-call]
+        return "\n".join(page.get_textpage().get_text_bounded() for page in pages)
     except pypdfium2.PdfiumError:
         raise Unreadable("{path} is a damaged PDF. Download it again.", path=path) from None

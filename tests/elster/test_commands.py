@@ -1,0 +1,82 @@
+"""`voran eric` and `voran gateway`, as an operator calls them."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+from tests.elster.fake_eric import PIN, answer
+from tests.elster.returns import payload
+from voran.elster.client import Gateway, NoAnswer
+from voran.elster.doctor import checks
+from voran.elster.eric.installation import installed
+
+VORAN = [sys.executable, "-c", "from voran.cli import main; main()"]
+
+
+@pytest.fixture(autouse=True)
+def english(monkeypatch):
+    monkeypatch.setenv("VORAN_LANGUAGE", "en")
+
+
+def voran(*arguments):
+    return subprocess.run([*VORAN, *arguments], input=f"{PIN}\r\n", capture_output=True, text=True, timeout=60)
+
+
+@pytest.fixture
+def setup(eric, tmp_path):
+    licence = Canvas(str(tmp_path / "lizenz.pdf"))
+    licence.drawString(50, 700, "Datenschutzhinweis aus der eigenen Kopie")
+    licence.save()
+    parts = ["--library", eric.downloads(44), "--certificate", eric.certificate(), "--hersteller-id", "12345"]
+    return ["eric", "setup", *parts, "--pin-file", "-", "--notice", tmp_path / "lizenz.pdf"]
+
+
+def test_nothing_is_set_up_until_the_notices_are_shown_and_confirmed(setup):
+    assert "--notice" in voran(*setup[:-2], "--confirm-notices").stderr
+    unconfirmed = voran(*setup)
+    assert (unconfirmed.returncode, installed()) == (1, None)
+    assert "aus der eigenen Kopie" in unconfirmed.stdout
+    assert "log files" in unconfirmed.stdout
+    done = voran(*setup, "--confirm-notices", "--json")
+    assert json.loads(done.stdout)["certificate_expires"] == "2099-01-01"
+    assert [notice.file for notice in installed().notices] == ["lizenz.pdf"]
+    assert PIN not in done.stdout + done.stderr
+
+
+def test_one_part_can_be_renewed_and_the_test_repeated(eric, setup):
+    assert "voran eric setup" in voran("eric", "test").stderr
+    voran(*setup, "--confirm-notices")
+    assert "45.3.4.0" in voran("eric", "setup", "--library", eric.downloads(45)).stdout
+    assert "--pin-file" in voran("eric", "setup", "--certificate", eric.certificate()).stderr
+    assert json.loads(voran("eric", "test", "--json").stdout)["tested"]
+    eric.will(code=610101210, answer=answer(601015001))
+    failed = voran("eric", "test")
+    assert failed.returncode == 1
+    assert "601015001" in failed.stderr
+
+
+def test_a_served_gateway_files_for_whoever_has_its_token(monkeypatch):
+    with subprocess.Popen([*VORAN, "gateway", "--practice", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
+        try:
+            served = json.loads(server.stdout.readline())
+            assert "another --port" in voran("gateway", "--port", served["url"].rpartition(":")[2]).stderr
+            monkeypatch.setenv("VORAN_GATEWAY_URL", served["url"])
+            with pytest.raises(NoAnswer, match="token"):
+                Gateway.connect(practice=True).settle("a")
+            assert [fine for fine, _ in checks()] == [False]
+            monkeypatch.setenv("VORAN_GATEWAY_TOKEN", Path(served["token_file"]).read_text())
+            assert [fine for fine, _ in checks()] == [True]
+            gateway = Gateway.connect(practice=True)
+            assert gateway.send("a", payload(), journal=gateway.check(payload()).journal, follows=None).ticket
+        finally:
+            server.terminate()
+
+
+def test_the_gateway_refuses_an_open_address_and_a_weak_token(monkeypatch):
+    monkeypatch.setenv("VORAN_GATEWAY_TOKEN", "1234")  # so that nothing is bound, whichever guard holds
+    assert "TLS" in voran("gateway", "--host", "0.0.0.0").stderr
+    assert "at least 16" in voran("gateway").stderr
