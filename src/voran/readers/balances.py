@@ -29,11 +29,12 @@ def arrange(statement: Statement, balances: list[int | None] | None = None) -> N
         return
     amounts = [row.cents for row in rows]
     forward, backward = links(amounts, balances), links(amounts[::-1], balances[::-1])
-    if (backward, rows[0].day) > (forward, rows[-1].day):
+    backwards = (rows[0].day, backward) > (rows[-1].day, forward)
+    if backwards:
         rows.reverse()
         balances = balances[::-1]
     first, last, currency = balances[0], balances[-1], rows[0].currency
-    if max(forward, backward) == len(rows) - 1 and first is not None and last is not None:
+    if (backward if backwards else forward) == len(rows) - 1 and first is not None and last is not None:
         opening = first - rows[0].cents
         rows.sort(key=_DAY)
         statement.opening = Balance(rows[0].day, opening, currency)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from voran.errors import Unreadable
 from voran.readers import amounts, balances, purposes, signs
+from voran.readers.columns import option
 from voran.readers.margins import Margins, read_margins
 from voran.readers.records import Balance, Detail, Row, Statement
 from voran.readers.table import Table
@@ -21,7 +22,6 @@ _BALANCE_ROWS = frozenset(
     )
     for spelling in (str, str.upper, str.title)
 )
-_SETTLEMENT = re.compile(r"erhalten.{0,3}besten dank|payment received.{0,3}thank you", re.I)
 _NO_ID = re.compile(r".{0,5}|\d{1,9}|[\d.,]+E\+\d+")  # a row counter, or a number that a spreadsheet rounded
 
 
@@ -33,7 +33,7 @@ def read_bank(name: str, tables: list[Table]) -> list[Statement]:
         margins = read_margins(table.above, table.below)
         if number and not table.above and table.header.titles == tables[number - 1].header.titles:
             margins.account, margins.card = statements[-1].account, statements[-1].card  # titles repeated on each page
-        margins.card = _is_card(table, margins)
+        margins.card = signs.is_card(table, margins)
         named = find_iban(PurePosixPath(name).name) if len(tables) == 1 and not margins.card else ""
         margins.account = margins.account or named or margins.title
         statements += _statements(table, margins)
@@ -73,7 +73,9 @@ def _skip_unbooked(table: Table) -> None:
             return None
         raise Unreadable(
             "Line {line}: Voran does not know whether the status “{value}” means that the money moved. "
-            'Add {option} and --column "booked={value}" if it does, or "pending={value}" if not.',
+            "Add {option}, and {booked} if it does or {pending} if not.",
+            booked=option("booked", tidy(text)[:60]),
+            pending=option("pending", tidy(text)[:60]),
             line=table.line_of("status", text),
             value=tidy(text)[:60],
             option=table.header.option,
@@ -86,18 +88,6 @@ def _skip_unbooked(table: Table) -> None:
     for meaning in ("info", "date", "value-date"):
         if any(map(by_word, set(table.raw(meaning)))):
             table.skip(table.convert(meaning, by_word))
-
-
-def _is_card(table: Table, margins: Margins) -> bool:
-    if any(meaning in table for meaning in ("iban", "end-to-end", "payer")):
-        return False
-    if (
-        margins.card
-        or "card" in table
-        or table.header.has("Erscheint auf Ihrer Abrechnung als|Appears on your statement as")
-    ):
-        return "balance" not in table or margins.card
-    return "text" in table and any(map(_SETTLEMENT.search, set(table.raw("text"))))
 
 
 def _statements(table: Table, margins: Margins) -> list[Statement]:

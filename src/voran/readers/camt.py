@@ -121,7 +121,8 @@ def _row(entry: Element, position: int, account: str, currency: str) -> Row:
         row.purpose = " ".join(dict.fromkeys(item.purpose for item in items if item.purpose))
         complete = all(item.cents and item.currency == currency for item in items)
         adds_up = complete and sum(item.cents for item in items) == cents
-        row.detail = Detail(returned=returned, items=tuple(items) if adds_up else ())
+        if adds_up or returned:
+            row.detail = Detail(returned=returned, items=tuple(items) if adds_up else ())
     elif returned:
         row.detail = Detail(returned=True)
     row.purpose = row.purpose or kind

@@ -1,6 +1,7 @@
 """Which column of a table means what."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from functools import cache
 
@@ -36,15 +37,15 @@ _ONLY_STRIPE = frozenset(
     keys("balance_transaction_id|reporting_category|available_on_utc|Arrival Date (UTC)|Amount Refunded")
 )
 _CURRENCY = re.compile(
-    r"(?:\bin )?[(\[]?(€|\b(?:EURO?|USD|GBP|CHF)\b|(?<=\()(?!UTC|VAT)(?-i:[A-Z]{3})(?=\)))[)\]]?$", re.I
+    r"(?:\bin )?[(\[]?(€|\b(?:EURO?|USD|GBP|CHF)\b|(?<=\()(?!UTC|VAT)(?-i:[A-Z]{3})(?=\)))[)\]]?$", re.IGNORECASE
 )
 _ASIDE = re.compile(r"\([^()]*\)$")
 # Titles that no list holds are still understood where only one of them can be meant.
 _HINTS = {
     "date": re.compile(r"^(?!.*(?:rechnung|invoice|due|llig|geburt|update|mandat|leistung)).*(?:datum|date)"),
     "amount": re.compile(
-        r"^(?!.*(?:urspr|orig|fremd|foreign|mwst|ust|vat|steuer|tax|net|geb|fee|rechnung|invoice|soll|haben|debit"
-        r"|credit|ausg|eing)).*(?:betrag|amount)"
+        r"^(?!.*(?:urspr|orig|fremd|foreign|mwst|ust|vat|steuer|tax|net|geb(?:ue?)?hr|fee|rechnung|invoice|soll"
+        r"|haben|debit|credit|ausg|eing)).*(?:betrag|amount)"
     ),
     "counterparty": re.compile(
         r"^(?!.*(?:iban|bic|blz|konto|account|bank|abweich|id$|ref)).*(?:empf|beg(?:ue?)?nstig|gegenpart|counterpart)"
@@ -82,14 +83,19 @@ class Header(Struct):
         """Unchanged by another order of columns, by their spelling, and by columns that mean nothing to Voran."""
         if self.source != "bank":
             return self.source
-        known = {_spelling(self.titles[places[0]], meaning) for meaning, places in self.places.items()}
-        return "-".join(sorted(known - {""}))
+        known = {_spelling(self.titles[places[0]]) for meaning, places in self.places.items() if meaning != "direction"}
+        return "-".join(sorted(known))
 
     @property
     def option(self) -> str:
         """The start of a mapping that fits this table and few others."""
         meanings = [m for m in ("date", *self.money[:1], "counterparty", "text", "purpose") if m in self.places]
-        return " ".join(f'--column "{meaning}={self.title(meaning)}"' for meaning in meanings[:3])
+        return " ".join(option(meaning, self.title(meaning)) for meaning in meanings[:3])
+
+
+def option(meaning: str, value: str) -> str:
+    """Ready to paste into a shell, whatever the file holds."""
+    return f"--column {shlex.quote(f'{meaning}={value}')}"
 
 
 def check_columns(mapping: Mapping[str, str]) -> None:
@@ -130,7 +136,8 @@ def recognise(cells: Sequence[str], mappings: Sequence[Mapping[str, str]]) -> He
             if place not in named.values() or meaning == "value-date":
                 ranked.setdefault(meaning, []).append((rank, place))
     places = {meaning: [place for _, place in sorted(found)] for meaning, found in ranked.items()}
-    places |= {meaning: [place] for meaning, place in named.items()}
+    for meaning, place in named.items():
+        places[meaning] = [place, *(places.get(meaning, ()) if meaning == "purpose" else ())]
     if source == "bank":
         _settle(titles, places, named)
     return Header(source, titles, places, settings, frozenset(named))
@@ -156,7 +163,7 @@ def check_unambiguous(header: Header) -> None:
 
 def _mapped(titles: list[str], mappings: Sequence[Mapping[str, str]]) -> tuple[dict[str, int], dict[str, str]]:
     """The columns and settings of every mapping whose titles are all here. A later one wins."""
-    places = {key(title) or title: place for place, title in reversed(list(enumerate(titles))) if title}
+    places = {key(title) or title: place for place, title in enumerate(titles) if title}
     named: dict[str, int] = {}
     settings: dict[str, str] = {}
     for mapping in mappings:
@@ -193,8 +200,9 @@ def _meanings(source: str, title: str) -> list[tuple[str, int]]:
     return [found for found in ranks.get(key(_ASIDE.sub("", title)), ()) if found[0] not in (*MONEY, "balance", "fee")]
 
 
-def _spelling(title: str, meaning: str) -> str:
-    return re.sub("[aou]e?", "", key(_CURRENCY.sub("", title))) if meaning != "direction" else ""
+def _spelling(title: str) -> str:
+    """The same for ä, ae and a."""
+    return re.sub("[aou]e?", "", key(_CURRENCY.sub("", title)))
 
 
 def _settle(titles: list[str], places: dict[str, list[int]], named: Mapping[str, int]) -> None:
@@ -210,16 +218,18 @@ def _settle(titles: list[str], places: dict[str, list[int]], named: Mapping[str,
         if places.keys().isdisjoint((meaning, *stand_ins.get(meaning, ()))):
             found = [place for place, title in enumerate(titles) if place not in taken and hint.search(key(title))]
             places.update({meaning: found} if found else {})
-    if (dates := places.get("date", []))[1:] and titles[dates[0]] == titles[dates[1]]:
+    _tell_twins_apart(titles, places)
+    # Beside a purpose, Buchungstext is the bank's word for the kind.
+    texts = [key(titles[place]) for place in places.get("text", ())]
+    if texts == ["buchungstext"] and "purpose" in places and "kind" not in places and "text" not in named:
+        places["kind"] = places.pop("text")
+
+
+def _tell_twins_apart(titles: list[str], places: dict[str, list[int]]) -> None:
+    dates, amounts, currencies = (places.get(meaning, []) for meaning in ("date", "amount", "currency"))
+    if dates[1:] and titles[dates[0]] == titles[dates[1]]:
         del dates[0]  # Barclays calls the day of the purchase Buchungsdatum too, and puts it first
-    if "amount" in places and "currency" in places:
-        best = key(titles[places["currency"][0]])
-        places["currency"].sort(key=lambda place: (key(titles[place]) != best, abs(place - places["amount"][0] - 0.5)))
-        places["currency"].sort(key=lambda place: place != places["amount"][0] + 1)
-    if "purpose" in places:
-        for place in places.get("text", ()):
-            if key(titles[place]) == "buchungstext":  # beside a purpose, it is the bank's word for the kind
-                places["text"] = [other for other in places["text"] if other != place]
-                places.setdefault("kind", []).insert(0, place)
-        if not places.get("text", True):
-            del places["text"]
+    if amounts[1:] and amounts[0] - 1 in places.get("original-currency", ()):
+        places["original-amount"] = [amounts.pop(0)]  # Deutsche Bank's cards: Fremdwährung, Betrag, Kurs, Betrag
+    if amounts:  # each amount and balance may have its own Währung after it
+        currencies.sort(key=lambda place: place != amounts[0] + 1)

@@ -11,7 +11,9 @@ from voran.readers import limits
 
 File = tuple[str, bytes]
 _LITTER = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini"})
-_MAIL_HEADER = re.compile(rb"^(from|to|date|subject|received|message-id|mime-version|return-path):", re.I | re.M)
+_MAIL_HEADER = re.compile(
+    rb"^(from|to|date|subject|received|message-id|mime-version|return-path):", re.IGNORECASE | re.MULTILINE
+)
 _MAIL_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:From |[A-Za-z][\w-]{1,60}:)")
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 

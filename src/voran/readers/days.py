@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 
 from voran.readers.words import key, keys, tidy
@@ -22,8 +22,18 @@ _MONTHS = {
     for name in keys(names)
 }
 _HOURS_FROM_UTC = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2},
-    **{"EST": -5, "EDT": -4, "PST": -8, "PDT": -7},
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "BST": 1,
+    "CET": 1,
+    "MEZ": 1,
+    "CEST": 2,
+    "MESZ": 2,
+    "EST": -5,
+    "EDT": -4,
+    "PST": -8,
+    "PDT": -7,
 }
 _NAME = r"[^\W\d]{3,9}"
 _DATE = re.compile(
@@ -31,7 +41,7 @@ _DATE = re.compile(
     r"(?:(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d\d?)(?P=mark) ?(?P<c>\d{4}|\d\d?)"
     rf"|(?P<day>\d\d?)(?:\.|st|nd|rd|th)?[ -]?(?P<month>{_NAME})\.?,?[ -]?(?P<year>\d{{4}}|\d\d)"
     rf"|(?P<month_first>{_NAME})\.? (?P<day_second>\d\d?)(?:st|nd|rd|th)?,? (?P<year_last>\d{{4}})"
-    r"|(?P<packed>20\d{6})|(?P<serial>[45]\d{4}))"
+    r"|(?P<packed>20\d{6})|(?P<serial>[45]\d{4})(?P<part>[.,]\d{3,15})?)"
     r"(?:(?:T|,? |, | - )(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d(?:[.,]\d{1,9})?)?(?: ?(?P<half>[AaPp])[Mm])?"
     r"(?: Uhr)? ?(?P<zone>[A-Za-z_/]{0,40}(?:[-+]\d\d(?::?\d\d)?)?)| Neu|Z|[-+]\d\d:\d\d)?"
 )
@@ -56,16 +66,22 @@ def day(text: str, order: str = "dmy", zone: str = "") -> date | None:
         written = _written(found, order)
         if not 1970 <= written.year < 2100:
             return None
-        clock = found["hour"] and _zone(found["zone"] or zone)
+        clock = (found["hour"] or found["part"]) and _zone(found["zone"] or zone)
         if not clock:
             return written
-        hour = int(found["hour"])
-        if found["half"]:
-            hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
-        moment = datetime.combine(written, time(hour, int(found["minute"])), clock)
+        moment = datetime.combine(written, time(), clock) + _time(found)
     except ValueError:
         return None
     return moment.astimezone(_zone("Europe/Berlin")).date()
+
+
+def _time(found: re.Match[str]) -> timedelta:
+    if found["part"]:
+        return timedelta(float(f"0.{found['part'][1:]}"), seconds=0.5)
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    return timedelta(hours=hour, minutes=int(found["minute"]))
 
 
 def _written(found: re.Match[str], order: str) -> date:
@@ -86,7 +102,7 @@ def _written(found: re.Match[str], order: str) -> date:
 @cache
 def _zone(name: str) -> tzinfo | None:
     if name in _HOURS_FROM_UTC:
-        return timezone(timedelta(hours=_HOURS_FROM_UTC[name])) if _HOURS_FROM_UTC[name] else UTC
+        return timezone(timedelta(hours=_HOURS_FROM_UTC[name]))
     if offset := _OFFSET.fullmatch(name):
         return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
     if "/" in name:
@@ -103,7 +119,7 @@ def open_orders(values: Sequence[str], others: Sequence[str] = ()) -> tuple[list
     if not unsure:
         return ["dmy"], ""
     dashes, short = unsure[0]["mark"] == "-", len(unsure[0]["c"]) < 4
-    texts = list(dict.fromkeys("{a}{mark}{b}{mark}{c}".format_map(found) for found in unsure))
+    texts = list(dict.fromkeys(found.string[found.start("a") : found.end("c")] for found in unsure))
     orders = ["dmy", "mdy", "ymd"] if dashes and short else ["dmy", "mdy"]
     failures = {order: sum(day(text, order) is None for text in (*texts, *others)) for order in orders}
     orders = [order for order in orders if failures[order] == min(failures.values())]

@@ -14,9 +14,11 @@ from voran.readers.tables import read_sheet, refuse_unknown_table
 
 __all__ = ["check_columns", "is_litter", "is_slow", "read", "unpack"]
 
-_IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)", re.S)
+_IMAGE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)", re.DOTALL
+)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<\0?[?!A-Za-z\0]")
-_HTML = re.compile(rb"<(?:!doctype html|html|body|table)\b", re.I)
+_HTML = re.compile(rb"<(?:!doctype html|html|body|table)\b", re.IGNORECASE)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _OTHER_ARCHIVES = (b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")
 _HEAD = 4096
@@ -46,7 +48,16 @@ def read(
         raise Unreadable("Voran opens no other archives than ZIP. Unpack this one, and import its files.")
     if _MARKUP.match(data) and not _is_html(data):
         return _read_xml(data)
-    return _read_text(name, data, columns, own)
+    try:
+        return _read_text(name, data, columns, own)
+    except UnicodeError as error:  # of a very large file, only parts were looked at beforehand
+        raise _unknown_kind() from error
+
+
+def _unknown_kind() -> Unreadable:
+    return Unreadable(
+        "Voran cannot read this kind of file. Save a statement as CSV (UTF-8), and a document as PDF or JPEG."
+    )
 
 
 def _is_html(data: bytes) -> bool:
@@ -97,9 +108,7 @@ def _read_text(name: str, data: bytes, columns: Sequence[Mapping[str, str]], own
     encoding = encoding_of(data)
     head = data[:_HEAD].decode(encoding, "ignore") if encoding else ""
     if not encoding or len(re.findall(r"[\x00-\x08\x0e-\x1a]", head)) > len(head) / 20:
-        raise Unreadable(
-            "Voran cannot read this kind of file. Save a statement as CSV (UTF-8), and a document as PDF or JPEG."
-        )
+        raise _unknown_kind()
     if is_mt940(head):
         return [*read_mt940(data.decode(encoding))]
     if _MARKUP.match(data):

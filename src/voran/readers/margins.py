@@ -10,12 +10,14 @@ from voran.readers.words import account_name, find_iban, key, keys, tidy
 
 _DATE = r"(?<!\d)(\d\d?\.\d\d?\.(?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)(?!\d)"
 _SPAN = re.compile(rf"{_DATE} ?(?:-|–|bis|to) ?{_DATE}")
-_ACCOUNT = keys("Kontonummer|Konto|Konto-Nr.|Kreditkarte|Karte|Kartennummer|Account|Account number|Card number")
-_CARD = re.compile(r"kreditkarte|credit ?card|\bvisa\b|mastercard|^karte(?:nnummer)?\b|\d{4} ?[*X•]{4}", re.I)
+_ACCOUNT = keys("IBAN|Kontonummer|Konto|Konto-Nr.|Kreditkarte|Karte|Kartennummer|Account|Account number|Card number")
+_CARD = re.compile(r"kreditkarte|credit ?card|\bvisa\b|mastercard|^karte(?:nnummer)?\b|\d{4} ?[*X•]{4}", re.IGNORECASE)
 _TITLE = re.compile(r"Umsätze (\S.*)")
-_OPENING = re.compile(r"(?:alter|letzter) (?:kontostand|saldo)|anfangssaldo|(?:opening|starting) balance", re.I)
-_CLOSING = re.compile(r"neuer (?:kontostand|saldo)|(?:end|schluss)saldo|(?:closing|ending) balance", re.I)
-_ANY_BALANCE = re.compile(r"kontostand|saldo|balance", re.I)
+_OPENING = re.compile(
+    r"(?:alter|letzter) (?:kontostand|saldo)|anfangssaldo|(?:opening|starting) balance", re.IGNORECASE
+)
+_CLOSING = re.compile(r"neuer (?:kontostand|saldo)|(?:end|schluss)saldo|(?:closing|ending) balance", re.IGNORECASE)
+_ANY_BALANCE = re.compile(r"kontostand|saldo|balance", re.IGNORECASE)
 _FROM, _TO = keys("Von|Datum von|Zeitraum von|From|Start date"), keys("Bis|Datum bis|Zeitraum bis|To|End date")
 
 

@@ -15,7 +15,7 @@ from voran.vat.money import share
 
 # The first that fits decides: "Rückbuchung allgemeiner Einbehaltung" is a hold, and no refund.
 _ROLES = [
-    (role, re.compile(words, re.I))
+    (role, re.compile(words, re.IGNORECASE))
     for role, words in (
         (Role.HOLD, r"einbehalt|\bhold\b|reserve|freigabe|release|zurückgehalten"),
         (Role.CONVERSION, r"umrechnung|conversion"),
@@ -34,12 +34,12 @@ _ROLES = [
     )
 ]
 _TRADES = (Role.SALE, Role.REFUND, Role.PURCHASE)
-_CHARGEBACK = re.compile(r"chargeback|rückbuchung", re.I)
+_CHARGEBACK = re.compile(r"chargeback|rückbuchung", re.IGNORECASE)
 _MEMO_KIND = re.compile(
     r"(?:allgemeine |general |erneute |re)?(?:autorisierung|authori[sz]ation)|.*(?:stornierung|void) (?:der|of) aut.*"
-    r"|bestellung|order|warenkorbartikel|shopping cart item|rechnung (?:gesendet|erhalten)|invoice (?:sent|received|item)"
-    r"|request (?:sent|received)|.*anforderung.*",
-    re.I,
+    r"|bestellung|order|warenkorbartikel|shopping cart item|rechnung (?:gesendet|erhalten)"
+    r"|invoice (?:sent|received|item)|request (?:sent|received)|.*anforderung.*",
+    re.IGNORECASE,
 )
 
 

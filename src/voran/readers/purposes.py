@@ -13,19 +13,21 @@ _ACCOUNT_AT_END = re.compile(r" ?\bIBAN: ?[A-Z]{2}\d\d[A-Z0-9]{11,30} BIC: ?[A-Z
 _LABEL = re.compile(r"(Auftraggeber|Empfänger|Kto/IBAN|BLZ/BIC|Buchungstext): ?")
 _BANKS_REFERENCE = re.compile(r" ?\bRef\. \S+$")
 _KIND_FIRST = re.compile(
-    r"(?:SEPA[- ])?(?:\w{0,12}überweisung|\w{0,12}lastschrift|gutschrift|dauerauftrag|kartenzahlung) ", re.I
+    r"(?:SEPA[- ])?(?:\w{0,12}überweisung|\w{0,12}lastschrift|gutschrift|dauerauftrag|kartenzahlung) ", re.IGNORECASE
 )
 _NAME_FIRST = re.compile(
     r"(.{2,70}?)(?://| (?:[A-Z]{6}[A-Z0-9]{2}(?:[A-Z0-9]{3})? )?[A-Z]{2}\d\d[A-Z0-9]{11,30}\b)"
-    r"|(.{2,70}? (?:(?i:g?GmbH|mbH)(?: (?:&|\+|u\.|und) (?i:Co\.? ?KG))?|AG|SE|KG|KGaA|OHG|GbR|eG|UG(?: \(haftungsbeschränkt\))?"
+    r"|(.{2,70}? (?:(?i:g?GmbH|mbH)(?: (?:&|\+|u\.|und) (?i:Co\.? ?KG))?|AG|SE|KG|KGaA|OHG|GbR|eG"
+    r"|UG(?: \(haftungsbeschränkt\))?"
     r"|e\. ?[VK]\.|(?i:Ltd\.?|Limited|Inc\.?|LLC|S\.a\.? ?r\.l\.?)|B\.V\.|S\.A\.|AB))(?!\w)"
 )
 _DIRECTION_FIRST = re.compile(
     r"(?:To|From|An|Von|(?:Payment|Transfer|Money added) (?:from|to)|Zahlung (?:von|an)) (.+)"
 )
-_BY_CARD = re.compile(r"karte|card", re.I)
+_BY_CARD = re.compile(r"karte|card", re.IGNORECASE)
 _RETURNED = re.compile(
-    r"r(?:ü|ue?)ck(?:lastschr|belast|buch|(?:ü|ue?)berw|gabe)|retoure|storno|wiedergutschr|return|reversal", re.I
+    r"r(?:ü|ue?)ck(?:lastschr|belast|buch|(?:ü|ue?)berw|gabe)|retoure|storno|wiedergutschr|return|reversal",
+    re.IGNORECASE,
 )
 
 

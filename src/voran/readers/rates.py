@@ -69,7 +69,7 @@ def _official(rows: Iterator[tuple[list[str], int]], months: dict[int, int], yea
     for cells, line in rows:
         if "1euro" not in map(key, cells):  # a footnote
             continue
-        filled = {month: cells[place] for place, month in months.items() if re.match(r"\d", cells[place])}
+        filled = {month: cells[place] for place, month in months.items() if re.search(r"\d", cells[place])}
         quotes = {month: found for month, text in filled.items() if (found := _QUOTE.fullmatch(text))}
         # In some years a cell's code lacks a letter.
         codes = Counter(found[2] for found in quotes.values() if len(found[2]) == 3).most_common(1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from voran.errors import Unreadable
 from voran.readers import limits
@@ -17,25 +17,36 @@ from voran.readers.words import find_iban, key, tidy
 Mappings = Sequence[Mapping[str, str]]
 _CHUNK = 256
 _SUM_OR_BALANCE = re.compile(
-    r"(?:(?:alter|neuer|letzter|aktueller|opening|closing|starting|ending) )?"
-    r"(?:kontostand|(?:anfangs|end|schluss|tages)?saldo|(?:gesamt|zwischen)?summe|gesamt|(?:sub|grand )?total|sum|balance)\b",
-    re.I,
+    r"(?i)(?:(?:alter|neuer|letzter|aktueller|opening|closing|starting|ending) )?"
+    r"(?:kontostand|(?:anfangs|end|schluss|tages)?saldo|(?:gesamt|zwischen)?summe|gesamt(?:betrag)?"
+    r"|(?:sub|grand )?total|sum|balance)"
+    r"(?:\W*(?:$|\d)| (?:vom|am|per|zum|der|in|on|at|as|of|soll|haben|eur|amount|credits?|debits?|(?:ein|aus|um)\w+)\b)"
 )
+_DESCRIBING = ("counterparty", "payer", "payee", "purpose", "text", "kind")
 _TARGOBANK = ["Buchungstag", "Buchungstext", "Soll", "Haben", "", "", "Auftragskonto"]
 
 
 def find_tables(sheet: Sheet, mappings: Mappings) -> list[Table]:
     """Empty if no row near the top holds the titles of a date and an amount."""
-    rows = sheet.rows()
-    above: list[list[str]] = []
-    for cells, line in sheet.head:
-        if _is_targobank(cells):
-            return _tables(sheet, rows, recognise(_TARGOBANK, mappings), above, line - 1, mappings)
-        next(rows)
-        if header := _header(cells, mappings):
-            return _tables(sheet, rows, header, above, line, mappings)
-        above.append(cells)
-    return []
+    found: tuple[Header, int, int] | None = None  # with the number of rows above it, and above the payments
+    for number, (cells, _) in enumerate(sheet.head):
+        if not found and _is_targobank(cells):
+            found = recognise(_TARGOBANK, mappings), number, number
+        # A date and an amount alone may be a summary above the real table.
+        elif (header := _header(cells, mappings)) and (not found or (_describes(header) and number < found[1] + 5)):
+            found = header, number, number + 1
+        if found and _describes(found[0]):
+            break
+    if not found:
+        return []
+    first, above, start = found
+    line = sheet.head[start - 1][1] if start else 0
+    rows = islice(sheet.rows(), start, None)
+    return _tables(sheet, rows, first, [cells for cells, _ in sheet.head[:above]], line, mappings)
+
+
+def _describes(header: Header) -> bool:
+    return any(meaning in header.places for meaning in _DESCRIBING)
 
 
 def _is_targobank(cells: list[str]) -> bool:
@@ -55,7 +66,9 @@ def _tables(
 ) -> list[Table]:
     tables: list[Table] = []
     header: Header | None = first
-    if any(_has_date(first, cells) and _has_amount(first, cells) for cells in above):
+    if any(
+        len(cells) >= len(first.titles) and _has_date(first, cells) and _has_amount(first, cells) for cells in above
+    ):
         raise Unreadable("There are payments above the titles in line {line}. Move the titles to the top.", line=line)
     while header:
         check_unambiguous(header)
@@ -112,7 +125,7 @@ class _Filling:
             if len(chunk) == _CHUNK:
                 self._store(chunk)
         self._store(chunk)
-        self._check_widths()
+        self._check_complete()
         own = next((n for n, cells in enumerate(loose) if following and not _is_sum_or_balance(cells)), len(loose))
         table.below += loose[:own]
         return following, loose[own:], last
@@ -128,8 +141,9 @@ class _Filling:
     def _find_direction(self, rows: list[list[str]]) -> None:
         """A column of S and H is known by its values, since it often has no title."""
         for place, cells in enumerate(zip(*rows, strict=False)):
-            words = {key(cell) or cell.strip() for cell in set(cells)}
-            if words <= MONEY_IN | MONEY_OUT or words == {"+", "-"}:
+            words = {key(cell) or cell.strip() for cell in set(cells)} - {""}
+            # D alone may as well be a country, and - an empty cell.
+            if words == {"+", "-"} or (words <= MONEY_IN | MONEY_OUT and words not in (set(), {"c"}, {"d"})):
                 self.header.places.setdefault("direction", [place])
 
     def _is_payment(self, cells: list[str], first: int, last: int) -> bool:
@@ -143,8 +157,10 @@ class _Filling:
         dated, priced = _has_date(self.header, cells), _has_amount(self.header, cells)
         if dated and priced:
             return True
-        if dated or priced:
-            return not _is_sum_or_balance(cells) and sum(bool(tidy(cell)) for cell in cells) > 1
+        places = [self.header.places[meaning][0] for meaning in ("date", *self.header.money)]
+        figures = len(cells) >= self.width and sum(any(map(str.isdigit, cells[place])) for place in places) > 1
+        if dated or priced or figures:
+            return not _is_sum_or_balance(cells) and sum(bool(tidy(cell)) for cell in cells) > (1 if priced else 2)
         parts = [part.strip('"') for cell in cells[:50] for part in re.split(r"[;\t|]|,(?!\d\d?\b)", cell[:2000])]
         if len(parts) > 2 and is_date(parts[0]) and any(map(is_amount, parts[1:])) and not _is_sum_or_balance(parts):
             raise Unreadable(
@@ -168,15 +184,15 @@ class _Filling:
         """Pads a short row. Returns the width at which later rows need no such care."""
         self.widths.setdefault(len(cells), line)
         extra = [cell for cell in cells[self.width :] if cell.strip()]
-        if extra and not {key(cell) for cell in extra} <= {"s", "h"}:
+        if not {key(cell) for cell in extra} <= {"s", "h"}:
             raise self._misfit(line)
+        if max(self.widths) > max(self.width, min(self.widths)):
+            raise self._misfit(self.widths[max(self.widths)])
         cells += [""] * (self.width - len(cells))
         return len(cells)
 
-    def _check_widths(self) -> None:
+    def _check_complete(self) -> None:
         widest, narrowest = max(self.widths, default=0), min(self.widths, default=0)
-        if widest > max(self.width, narrowest):
-            raise self._misfit(self.widths[widest])
         last_money = max(self.header.places[meaning][0] for meaning in self.header.money)
         if narrowest < widest and narrowest <= last_money + 1 and self.widths[narrowest] == self.table.lines[-1]:
             raise Unreadable("The file breaks off in line {line}. Export it again.", line=self.table.lines[-1])

@@ -10,11 +10,22 @@ from voran.readers.vocabulary import BANK, MONEY_IN, MONEY_OUT, VAGUE_DATES
 from voran.readers.words import find_iban, key
 
 Running = list[int | None] | None
-_CARD_SETTLED = re.compile(
-    r"erhalten.{0,3}besten dank|payment received|ausgleich|einzug des|lastschrift|zahlungseingang|einzahlung", re.I
+_THANKS = re.compile(r"(?i)erhalten.{0,3}besten dank|payment received.{0,3}thank you")
+_CARD_SETTLED = re.compile(rf"{_THANKS.pattern}|ausgleich|einzug des|lastschrift|zahlungseingang|einzahlung")
+_ALWAYS_OUT = re.compile(
+    r"(?:sepa.|basis|folge|erst)*lastschrift|kartenzahlung|direct.?debit|card.?payment", re.IGNORECASE
 )
-_ALWAYS_OUT = re.compile(r"(?:sepa.|basis|folge|erst)*lastschrift|kartenzahlung|direct.?debit|card.?payment", re.I)
+_DECIMALS = re.compile(r"[.,](?:\d\d|[1-9])(?!\d)")
 _ONLY_IN_STATEMENTS = ("value-date", "iban", "account", "balance", "payer")
+
+
+def is_card(table: Table, margins: Margins) -> bool:
+    """A current account's table may have a card number too, but then also the other side's account or a balance."""
+    if any(meaning in table for meaning in ("iban", "end-to-end", "payer")):
+        return False
+    if margins.card or ("card" in table and "balance" not in table):
+        return True
+    return any(map(_THANKS.search, set(table.raw("text"))))
 
 
 def movements(table: Table, running: Running, margins: Margins) -> tuple[list[int], list[int] | None, Running]:
@@ -64,7 +75,7 @@ def _is_in_cents(table: Table) -> bool:
     titled = "amount" in table and re.search(r"cents?$", key(table.header.title("amount")))
     if not titled and "unit" not in table.header.settings:
         return False
-    return not any("," in text or "." in text for meaning in table.header.money for text in table.raw(meaning))
+    return not any(_DECIMALS.search(text) for meaning in table.header.money for text in table.raw(meaning))
 
 
 def _directed(table: Table, cents: list[int]) -> list[int]:
@@ -89,7 +100,8 @@ def _is_reversed(table: Table, cents: list[int], running: Running, margins: Marg
     """Whether a plus means money out, as with some credit cards."""
     setting = table.header.settings.get("sign")
     # A remembered mapping can fit another bank's file too, but no bank reverses the signs of a current account.
-    if setting and not (find_iban(margins.account) or any(map(find_iban, set(table.raw("account"))))):
+    has_iban = any(map(find_iban, {margins.account, *table.raw("account")}))
+    if setting and (margins.card or not has_iban):
         return setting == "reversed"
     if setting or not any(cents):
         return False

@@ -47,7 +47,9 @@ def _statements(statements: list[Statement]) -> Json:
 
 
 def _balance(balance: Balance | None) -> Json | None:
-    return balance and {"date": _day(balance.day), "amount": _amount(balance.cents), "currency": balance.currency}
+    if not balance:
+        return None
+    return {"date": _day(balance.day), "amount": _amount(balance.cents), "currency": balance.currency}
 
 
 def _account(statement: Statement) -> Json:

@@ -14,8 +14,10 @@ from voran.readers.words import account_name, find_iban, tidy
 
 _TAG = re.compile(r":(20|21|25|28C?|34F|13D?|6[02][FM]|61|64|65|86|90[CD]|NS):")
 _MONEY = r"(?P<whole>\d{1,13})(?:[,.](?P<cents>\d{0,2})0*)?"
-_BALANCE = re.compile(rf"(?P<mark>[CD])(?P<day>\d{{6}})(?P<currency>[A-Z]{{3}}){_MONEY}(?![\d,.])", re.I)
-_ENTRY = re.compile(rf"(?P<value>\d{{6}})(?:(?P<booked>\d{{4}})| {{4}})?(?P<mark>R?[CD])[A-Z]? ?{_MONEY} ?[NFS]", re.I)
+_BALANCE = re.compile(rf"(?P<mark>[CD])(?P<day>\d{{6}})(?P<currency>[A-Z]{{3}}){_MONEY}(?![\d,.])", re.IGNORECASE)
+_ENTRY = re.compile(
+    rf"(?P<value>\d{{6}})(?:(?P<booked>\d{{4}})| {{4}})?(?P<mark>R?[CD])[A-Z]? ?{_MONEY} ?[NFS]", re.IGNORECASE
+)
 _SUBFIELD = re.compile(r"\?(\d\d)")
 _ORIGINAL = re.compile(rf"/OCMT/(?P<currency>[A-Z]{{3}}){_MONEY}")
 _SUBFIELD_LENGTH = 27

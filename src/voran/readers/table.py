@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import chain, compress
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from voran.text import Text
 
 T = TypeVar("T")
 _MARKS = {"comma": ",", "point": ".", ",": ",", ".": "."}
-_OF_ALL_COLUMNS = ("purpose", "counterparty", "country")  # other meanings take only their best column
+_OF_ALL_COLUMNS = ("purpose", "counterparty", "payee", "country")  # other meanings take only their best column
 _RARELY_REPEATED = ("purpose", "id", "balance")
 
 
@@ -27,7 +28,6 @@ class Table:
         self.skipped: list[Skipped] = []
         self._cells: dict[int, list[str]] = {}
         self._shared: dict[str, str] = {}
-        self._mark = ""
 
     def __contains__(self, meaning: str) -> bool:
         return meaning in self.header.places
@@ -104,26 +104,24 @@ class Table:
             option=self.header.option,
         )
 
-    @property
+    @cached_property
     def mark(self) -> str:
         """The decimal mark, or nothing where neither the file nor a mapping tells."""
-        if not self._mark:
-            values = chain.from_iterable(self.raw(m) for m in (*MONEY, "fee", "balance") if m in self)
-            margins = (cell for cells in (*self.above, *self.below) for cell in cells)
-            self._mark = (
-                amounts.proven_mark(values)
-                or _MARKS.get(self.header.settings.get("decimal", ""))
-                or amounts.proven_mark(margins)
-            )
-        return self._mark
+        values = chain.from_iterable(self.raw(meaning) for meaning in (*MONEY, "fee", "balance") if meaning in self)
+        margins = (cell for cells in (*self.above, *self.below) for cell in cells)
+        return (
+            amounts.proven_mark(values)
+            or _MARKS.get(self.header.settings.get("decimal", ""))
+            or amounts.proven_mark(margins)
+        )
 
     def cents(self, meaning: str) -> list[int | None]:
         """None for an empty cell."""
-        mark = self.mark
+        mark = self.mark or ","
 
         def convert(text: str) -> int | None:
-            value = amounts.cents(text, mark or ",")
-            if value is not None and (mark or value == amounts.cents(text, ".")):
+            value = amounts.cents(text, mark)
+            if value is not None and not self._is_unsure(text):
                 return value
             if tidy(text):
                 raise self._no_amount(meaning, text)
@@ -131,10 +129,17 @@ class Table:
 
         return self.convert(meaning, convert)
 
+    def _is_unsure(self, text: str) -> bool:
+        """1.000 is a thousand in a file with decimal commas. It is one euro only if a person says so."""
+        if self.mark and (text[-3:-2] == self.mark or "decimal" in self.header.settings):
+            return False
+        if amounts.proven_mark([text]):
+            return False
+        return any(mark in text for mark in self.mark or ",.") and amounts.is_amount(text)
+
     def _no_amount(self, meaning: str, text: str) -> Unreadable:
         where = {"line": self.line_of(meaning, text), "value": text[:60], "title": self.header.title(meaning)}
-        readings = [amounts.number(text, mark) for mark in ",."]
-        if not self.mark and None not in readings and readings[0] != readings[1]:
+        if self._is_unsure(text) and amounts.number(text, ",") is not None:
             return Unreadable(
                 "Line {line}: the mark in “{value}” may separate thousands or decimals. Add {option} "
                 "--column decimal=comma if the file writes 1.234,56, or decimal=point if it writes 1,234.56.",

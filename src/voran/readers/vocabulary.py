@@ -14,7 +14,7 @@ VAGUE_DATES = keys("Datum|Date|Tag")
 
 BANK = _vocabulary(
     date="Buchungstag|Buchungsdatum|Buchung|Buch.-Datum|Gebucht am|Booking date|Book date|Booked at|Booked on"
-    "|Posting date|Posted date|Post date|Date of receipt|Eingangsdatum|Abrechnungstag (lokal)|Settlement date (local)"
+    "|Posting date|Posted date|Post date|Date of receipt|Eingangstag|Abrechnungstag (lokal)|Settlement date (local)"
     "|Abrechnungsdatum|Settlement date|Completed date|Date completed|Datum des Abschlusses|Abschlussdatum"
     "|Ausgeführt am|Ausführungsdatum|Datum|Date|Transaktionsdatum|Transaction date|Datum der Transaktion"
     f"|Zahlungsdatum|Payment date|{_VALUE_DATE}|Umsatzdatum|Umsatztag|Belegdatum|Kaufdatum|Date time|Tag",
@@ -44,7 +44,7 @@ BANK = _vocabulary(
     "|Payee name|Payee|Recipient|Beneficiary|Beneficiary name|Creditor|Creditor name",
     purpose="Verwendungszweck|Vorgang/Verwendungszweck|Zweck|Zahlungsreferenz|Zahlungsgrund|Payment reference"
     "|Purpose|Remittance information|Reason|Referenz|Reference|Message|Nachricht|Mitteilung|Memo"
-    "|Weitere Verwendungszwecke|Transaktionsbeschreibung Zusatz|"
+    "|Weitere Verwendungszwecke|Weitere Details|Transaktionsbeschreibung Zusatz|"
     + "|".join(f"Verwendungszweck {n}|Verwendungszweckzeile {n}|VWZ{n}" for n in range(1, 15)),
     text="Beschreibung|Description|Transaktionsbeschreibung|Transaction description|Umsatzbeschreibung"
     "|Buchungstext|Umsatztext|Buchungsdetails|Umsatzdetails|Text|Details|Narrative",
@@ -116,8 +116,8 @@ STRIPE = _vocabulary(
 # Exports that their titles alone would misread. Each is what a person would give with --column.
 KNOWN_MAPPINGS = (
     # American Express
-    {"purpose": "Erscheint auf Ihrer Abrechnung als", "sign": "reversed", "date-order": "dmy"},
-    {"purpose": "Appears On Your Statement As", "sign": "reversed"},
+    {"card": "Erscheint auf Ihrer Abrechnung als", "sign": "reversed", "date-order": "dmy"},
+    {"card": "Appears On Your Statement As", "sign": "reversed"},
     # Kontist
     {"date": "booking_date", "value-date": "valuta_date", "status": "booking_status", "unit": "cents"},
     # Revolut

@@ -9,7 +9,11 @@ T = TypeVar("T")
 
 _NOT_PLAIN = re.compile(r"[^a-z0-9]+")
 _UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
-PLACEHOLDERS = frozenset({"N/A", "n/a", "-", "--", "NOTPROVIDED", "NONREF", "null", "NULL"})
+PLACEHOLDERS = frozenset(
+    spelling(word)
+    for word in ("N/A", "-", "--", "null", "NotProvided", "Not provided", "NONREF", "keine Information vorhanden")
+    for spelling in (str, str.lower, str.upper)
+)
 _IBAN = re.compile(r"(?<![A-Za-z0-9])(?:DE\d\d(?: ?\d){18}(?!\d)|[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?\d{1,3})?)")
 _CODE_AND_NUMBER = re.compile(r"(\d{8})/0*(\d{1,10})(?:[A-Z]{3})?")
 _SPELLINGS = [str.maketrans(dict(zip("äöü", way, strict=True))) for way in ("äöü", "aou", ("ae", "oe", "ue"))]
