@@ -1,1 +1,19 @@
-"""The command line."""
+"""The command line. A command's module is loaded only when it is called or listed."""
+
+import gc
+import os
+import sys
+
+from voran.text import LANGUAGES, language
+
+
+def main() -> None:
+    names = ("VORAN_LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+    wanted = next(filter(None, map(os.environ.get, names)), "")[:2]
+    language.set(wanted if wanted in LANGUAGES else "en")
+    # The books are many small objects without cycles, which the default threshold would scan again and again.
+    gc.set_threshold(200_000, 20, 20)
+
+    from voran.cli.app import application
+
+    application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="voran")

@@ -1,9 +1,11 @@
 """The months, quarters and years that returns cover."""
 
 import re
+from bisect import bisect_left, bisect_right
 from calendar import monthrange
 from datetime import date, datetime
-from typing import Self
+from operator import attrgetter
+from typing import Protocol, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -11,6 +13,20 @@ from msgspec import Struct
 from voran.errors import Refused
 
 BERLIN = ZoneInfo("Europe/Berlin")
+BY_DAY = attrgetter("day")
+
+
+class _Dated(Protocol):
+    @property
+    def day(self) -> date: ...
+
+
+D = TypeVar("D", bound=_Dated)
+
+
+def between(by_day: list[D], first: date, last: date) -> list[D]:
+    """The part of a sorted list that lies on or between two days."""
+    return by_day[bisect_left(by_day, first, key=BY_DAY) : bisect_right(by_day, last, key=BY_DAY)]
 
 
 def today() -> date:
@@ -55,6 +71,9 @@ class Period(Struct, frozen=True, order=True):
 
     def __contains__(self, day: date) -> bool:
         return day.year == self.year and 0 <= day.month - self.first_month < self.months
+
+    def cut(self, by_day: list[D]) -> list[D]:
+        return between(by_day, self.start, self.end)
 
     def overlaps(self, other: "Period") -> bool:
         return self.start <= other.end and other.start <= self.end

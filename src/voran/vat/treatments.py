@@ -39,6 +39,10 @@ class Treatment(Struct, frozen=True):
     input_kz: str = ""
     tax_on_top: bool = False  # the billed sum is net, and the buyer owes the tax
 
+    @property
+    def kennzahlen(self) -> list[str]:
+        return [kz for kz in (self.base_kz, self.tax_kz, self.input_kz) if kz]
+
 
 def _sale(name: str, label: Text, timing: Timing, base_kz: str, rate: int = 0) -> Treatment:
     return Treatment(name, label, Side.SALE, timing, rate, base_kz)

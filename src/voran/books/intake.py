@@ -1,0 +1,228 @@
+"""Taking files into the books. A file is stored with all its records or not at all."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import StrEnum, auto
+
+import msgspec
+from django.db.models import F, Max, Q
+from msgspec import Struct
+
+from voran.books import store
+from voran.books.accounts import is_iban
+from voran.books.decisions import AssignFile, Body, Columns, RemoveFile, Undo
+from voran.books.models import Reading, Source
+from voran.core import audit, files
+from voran.core.access import Access, locked, raise_revision
+from voran.core.choices import Role
+from voran.core.companies import checked_iban
+from voran.core.models import Company
+from voran.errors import Unreadable
+from voran.readers.files import unpack
+from voran.readers.many import Outcome, read_all
+from voran.readers.records import Batch, Invoice, Rates, Record, Skipped, Statement
+from voran.text import Text
+
+FILES_IN_A_STEP = 500
+BYTES_IN_A_STEP = 64 * 2**20
+
+
+class Became(StrEnum):
+    STATEMENT = auto()
+    BATCH = auto()
+    DOCUMENT = auto()
+    RATES = auto()
+    UNREADABLE = auto()
+    KNOWN = auto()
+
+
+class Taken(Struct, frozen=True):
+    """What became of one file."""
+
+    name: str
+    became: Became
+    id: str = ""  # of a document
+    rows: int = 0
+    skipped: tuple[Skipped, ...] = ()
+    problem: Text | None = None
+
+    def data(self) -> dict[str, object]:
+        skipped = [{"line": row.line, "reason": str(row.reason)} for row in self.skipped]
+        error = self.problem and str(self.problem)
+        return {
+            "file": self.name,
+            "became": self.became,
+            "id": self.id or None,
+            "rows": self.rows,
+            "skipped": skipped,
+            "error": error,
+        }
+
+
+class _File(Struct):
+    name: str
+    data: bytes
+    sha256: str
+    outcome: Outcome | None = None
+    container: bool = False  # kept as it came, while its members hold the records
+    agent_run: int | None = None
+
+
+def take_in(
+    access: Access,
+    named: Iterable[tuple[str, bytes]],
+    *,
+    columns: Mapping[str, str] | None = None,
+    account: str = "",
+    on_read: Callable[[str], object] = str,
+) -> list[Taken]:
+    """`account` is for statements that do not name their own. `columns` is remembered once it has read a table."""
+    access.require(Role.BOOKKEEPER)
+    company = access.company()
+    mappings = [each.mapping for each in reversed(store.decisions_of(company).bodies(Columns))]
+    new_mapping = dict(columns) if columns and columns not in mappings else None
+    compact = account.replace(" ", "").upper()
+    account = checked_iban(compact) if is_iban(compact) else account.strip()
+    taken: list[Taken] = []
+    for step in _steps(named):
+        readable = _readable(company, step)
+        waiting = [file for file in step if not file.container and not file.outcome and file.sha256 not in readable]
+        unread = list({file.sha256: file for file in reversed(waiting)}.values())[::-1]
+        outcomes = read_all(
+            [(file.name, file.data) for file in unread], [*filter(None, [columns]), *mappings], company.party
+        )
+        for file, outcome in zip(unread, outcomes, strict=True):
+            file.outcome = outcome
+            on_read(file.name)
+        for file in step:
+            files.put(file.data)
+        with locked(access, Role.BOOKKEEPER) as current:
+            taken += _store(current, access, step)
+            bodies = _decisions(current, step, account) if access.is_person else []
+            if new_mapping and any(each.became is Became.STATEMENT for each in taken):
+                bodies.append(Columns(mapping=new_mapping))
+                new_mapping = None
+            if bodies:
+                store.decide(current, access, bodies)
+    return taken
+
+
+def _steps(named: Iterable[tuple[str, bytes]]) -> Iterator[list[_File]]:
+    step: list[_File] = []
+    size = 0
+    for file in (member for name, data in named for member in _members(name, data)):
+        step.append(file)
+        size += len(file.data)
+        if len(step) >= FILES_IN_A_STEP or size >= BYTES_IN_A_STEP:
+            yield step
+            step, size = [], 0
+    if step:
+        yield step
+
+
+def _members(name: str, data: bytes) -> Iterator[_File]:
+    whole = _File(_storable(name), data, audit.sha256(data), container=True)
+    try:
+        for inner, content in unpack(name, data):
+            if content is data:
+                whole.container = False
+            else:
+                yield _File(_storable(inner), content, audit.sha256(content))
+    except Unreadable as error:
+        whole.container, whole.outcome = False, Outcome(problem=error.text)
+    yield whole
+
+
+def _storable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in name)[-500:]
+
+
+def _readable(company: Company, step: list[_File]) -> set[str]:
+    """A file that could not be read is tried again, since a mapping or a newer Voran may read it."""
+    readings = Reading.objects.filter(company=company, sha256__in=[file.sha256 for file in step], unread=False)
+    return set(readings.values_list("sha256", flat=True))
+
+
+def _store(company: Company, access: Access, step: list[_File]) -> list[Taken]:
+    digests = [file.sha256 for file in step]
+    readings = Reading.objects.filter(company=company)
+    readable = _readable(company, step)
+    failed = dict(readings.filter(sha256__in=digests, unread=True).values_list("sha256", "first"))
+    ends = readings.aggregate(**{series: Max(F("first") + F("count"), filter=Q(series=series)) for series in "TD"})
+    numbers = {series: end or 1 for series, end in ends.items()} | {"": 0}
+    new, taken = [], []
+    for file in (each for each in step if not each.container):
+        outcome = file.outcome
+        if outcome is None or file.sha256 in readable:
+            taken.append(Taken(file.name, Became.KNOWN))
+            continue
+        records: list[Record | store.Unread] = (
+            [store.Unread(outcome.problem)] if outcome.problem else [*outcome.records]
+        )
+        if not (outcome.problem and file.sha256 in failed):
+            new += [_reading(company, file, record, numbers, failed.get(file.sha256)) for record in records]
+        readable.add(file.sha256)
+        taken.append(_taken(file.name, outcome, failed.get(file.sha256) or numbers["D"] - 1))
+    named = set(Source.objects.filter(company=company, sha256__in=digests).values_list("sha256", "name"))
+    sources = list(dict.fromkeys(each for file in step if (each := (file.sha256, file.name)) not in named))
+    Source.objects.bulk_create(Source(company=company, sha256=sha256, name=name) for sha256, name in sources)
+    Reading.objects.bulk_create(new)
+    if sources or new:
+        raise_revision(company)
+        read = [(reading.sha256, audit.sha256(bytes(reading.body))) for reading in new]
+        audit.record(company, access, "files.imported", files=sources, readings=read)
+    return taken
+
+
+def _reading(
+    company: Company, file: _File, record: Record | store.Unread, numbers: dict[str, int], known_as: int | None
+) -> Reading:
+    if isinstance(record, Statement):
+        series, count = "T", len(record.rows) + sum(len(row.detail.items) for row in record.rows if row.detail)
+    elif isinstance(record, Batch):
+        series, count = "T", len(record.postings)
+    else:
+        series, count = ("", 0) if isinstance(record, Rates) else ("D", 1)
+    if series == "D" and known_as:
+        first = known_as
+    else:
+        first, numbers[series] = numbers[series], numbers[series] + count
+    return Reading(
+        company=company,
+        sha256=file.sha256,
+        series=series,
+        first=first,
+        count=count,
+        body=msgspec.json.encode(record),
+        unread=isinstance(record, store.Unread),
+        agent_run=file.agent_run,
+    )
+
+
+def _taken(name: str, outcome: Outcome, document: int) -> Taken:
+    if outcome.problem:
+        return Taken(name, Became.UNREADABLE, f"D{document}", problem=outcome.problem)
+    rows, became = 0, Became.STATEMENT
+    skipped: list[Skipped] = []
+    for record in outcome.records:
+        if isinstance(record, Invoice):
+            return Taken(name, Became.DOCUMENT, f"D{document}")
+        if isinstance(record, Rates):
+            return Taken(name, Became.RATES, rows=len(record.rates))
+        rows += len(record.rows if isinstance(record, Statement) else record.postings)
+        skipped += record.skipped
+        became = Became.BATCH if isinstance(record, Batch) else became
+    return Taken(name, became, rows=rows, skipped=tuple(skipped))
+
+
+def _decisions(company: Company, step: list[_File], account: str) -> list[Body]:
+    """Importing a file that was removed brings it back."""
+    digests = {file.sha256 for file in step}
+    decisions = store.decisions_of(company)
+    removals = tuple(each.number for each in decisions.of(RemoveFile) if each.body.sha256 in digests)
+    bodies: list[Body] = [Undo(numbers=removals)] if removals else []
+    if account:
+        assigned = {each.sha256: each.account for each in decisions.bodies(AssignFile)}
+        statements = Reading.objects.filter(company=company, sha256__in=digests, series="T")
+        found = sorted(set(statements.values_list("sha256", flat=True)))
+        bodies += [AssignFile(sha256=each, account=account) for each in found if assigned.get(each) != account]
+    return bodies

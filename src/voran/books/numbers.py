@@ -1,0 +1,66 @@
+"""Invoice numbers, as payers write them into a purpose."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from voran.books.ledger import Document
+
+_TOKENS = re.compile(r"[A-Z]+|[0-9]+")
+_DIGITS = re.compile(r"[0-9]+")
+_DATE = re.compile(r"\b[0-3]?[0-9]\.[01]?[0-9]\.(?:20)?[0-9]{2}\b")
+_INVOICE_WORD = re.compile(r"RE|RG|RN|RNR|RECH|RECHN|RECHNUNG(?:EN|SNR|SNUMMER)?|INV|INVOICE|BELEG|GUTSCHRIFT")
+_LONG_ENOUGH = 5  # digits, for a number to be known without its letters
+_MOST_NAMESAKES = 200
+
+
+def squeezed(number: str) -> str:
+    return "".join(_TOKENS.findall(number.upper()))
+
+
+def names_number(purpose: str, number: str) -> bool:
+    """Separators may differ and a prefix may be left out, but no digit may run on."""
+    return bool(number) and _start(_tokens(purpose), number) is not None
+
+
+def calls_it_an_invoice(purpose: str, number: str) -> bool:
+    tokens = _tokens(purpose)
+    start = _start(tokens, number)
+    return start is not None and any(map(_INVOICE_WORD.fullmatch, tokens[max(0, start - 2) : start + 1]))
+
+
+def _tokens(purpose: str) -> list[str]:
+    return _TOKENS.findall(_DATE.sub(" X ", purpose).upper())
+
+
+def _start(tokens: list[str], number: str) -> int | None:
+    whole = squeezed(number)
+    bare = whole.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    for wanted in (whole, bare) if len(bare) >= _LONG_ENOUGH else (whole,):
+        for start, token in enumerate(tokens):
+            text, end = token, start + 1
+            while len(text) < len(wanted) and end < len(tokens) and wanted.startswith(text):
+                text, end = text + tokens[end], end + 1
+            if text == wanted:
+                return start
+    return None
+
+
+class NumberIndex:
+    """Finds the documents that a purpose names without comparing it with each."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        runs = [(each, found) for each in documents if (found := _DIGITS.findall(each.invoice.number))]
+        frequency = Counter(run for _, found in runs for run in set(found))
+        self._by_digits: dict[str, list[Document]] = defaultdict(list)
+        for document, found in runs:
+            rarest = min(found, key=lambda run: (frequency[run], -len(run)))
+            for key in {rarest, *_DIGITS.findall(squeezed(document.invoice.number))} - (set(found) - {rarest}):
+                self._by_digits[key].append(document)
+
+    def named_in(self, purpose: str) -> list[Document]:
+        if self._by_digits.keys().isdisjoint(runs := _DIGITS.findall(purpose)):
+            return []
+        tokens = _tokens(purpose)
+        found = (each for run in runs for each in self._by_digits.get(run, ())[-_MOST_NAMESAKES:])
+        return [each for each in dict.fromkeys(found) if _start(tokens, each.invoice.number) is not None]

@@ -1,0 +1,175 @@
+"""Transactions that need no question, because what they are is plain or because no answer could change a figure."""
+
+import re
+from functools import lru_cache
+
+from voran.books.ledger import Basis, Books, Transaction, Verdict
+from voran.books.parties import fold, party_key, same_party
+from voran.readers.records import Role
+from voran.text import Text, say
+from voran.vat.treatments import TREATMENTS, Side
+
+SMALL_PAYMENT = 250_00  # the limit for a simple receipt, § 33 UStDV
+
+
+def _plain(treatment: str, reason: Text) -> Verdict:
+    return Verdict(Basis.PLAIN, reason, ((treatment, None),))
+
+
+NOTHING = _plain("ignore", say("No money moved."))
+OWN_ACCOUNT = _plain("transfer", say("The other account is the company's own."))
+PROVIDER_INTERNAL = _plain("transfer", say("A payout, hold or conversion within the provider's account."))
+TAX_OFFICE = _plain("tax-payment", say("The counterparty is a tax office."))
+WAGES = _plain("no-vat", say("Wages carry no VAT."))
+INSURANCE = _plain("no-vat", say("Insurance and public contributions carry no VAT."))
+BANK = _plain("no-vat", say("Bank charges, interest and loans carry no VAT."))
+DRAWING = _plain("private", say("The purpose says that it is private."))
+CASH = _plain("transfer", say("Cash was withdrawn."))
+PRIVATE_ACCOUNT = _plain("private", say("The account is private, and nothing ties this payment to the business."))
+SMALL_CARD_PAYMENT = _plain("purchase-19", say("A small card payment in a shop. Without a receipt it deducts nothing."))
+NO_DEDUCTION = _plain("no-vat", say("A Kleinunternehmer deducts nothing, and the payee is at home."))
+
+# All patterns are for folded text: lower case, ä as ae, and single spaces.
+_OFFICE = re.compile(r"\b(?:finanzamt|finanzkasse|steuerkasse|finanzverwaltung|bundeszentralamt fuer steuern)")
+_TREASURY = re.compile(
+    r"\b(?:(?:bundes|landes|stadt|gemeinde|staats)(?:ober|haupt)?kasse|freistaat|stadt|gemeinde|f[ak])\b"
+)
+_TAX_WORDS = re.compile(r"\b(?:steuernr|stnr|ums st|(?:umsatz|gewerbe|lohn|einkommen|koerperschaft|grund|kfz ?)steuer)")
+_IMPORT_VAT = re.compile(r"\beust\b|einfuhr")
+_WAGES = re.compile(r"\b(?:lohn|loehne|gehalt|gehaelter|(?:lohn|gehalts)zahlung|nettolohn|salary|payroll|minijob)\b")
+_INSURER = re.compile(
+    r"\b(?:aok|bkk|ikk|dak|kkh|hkk|barmer|ihk|hwk)\b|krankenkasse|knappschaft|minijob zentrale|berufsgenossenschaft"
+    r"|kuenstlersozialkasse|versorgungswerk|versicherung(?:en|s ?verein|s)?\b|handelskammer|handwerkskammer"
+    r"|rundfunk ard"
+    r"|beitragsservice"
+)
+_CHARGE_KIND = re.compile(r"entgelt|abschluss|gebuehr|zins|^(?:fee|interest)$")
+_CHARGE_PURPOSE = re.compile(
+    r"kontofuehrung|kontogebuehr|grundpreis|rechnungsabschluss|saldo der abschluss|auslandseinsatz|(?:soll|haben"
+    r"|dispo)zins"
+    r"|karten(?:gebuehr|entgelt|preis)|jahres(?:gebuehr|entgelt) \w*karte|account fee"
+)
+_LOAN = re.compile(r"\b(?:tilgung|darlehens?(?:rate|leistung|tilgung|zins\w*)?|darl leistung|annuitaet)\b")
+_DRAWING = re.compile(r"\b(?:privat ?(?:entnahme|einlage)|gewinnausschuettung|stamm(?:kapital|einlage))\b")
+_CASH = re.compile(r"bargeldausz|barauszahlung|bargeldabh|geldautomat|^(?:atm|bargeld)\b|cash withdrawal")
+_CARD = re.compile(r"karte|card|debitk|presentment|\b(?:visa|maestro|pos|elv|apple pay|google pay)\b")
+# What is bought in such a place is bought on the spot, so the buyer never owes its tax.
+_SHOP = re.compile(
+    r"markt\b|(?:park|gast|kauf|mode|moebel|auto|brau|wirts|reform|schuh)haus|parkplatz|parken|parking|tankst|baecker"
+    r"|metzger"
+    r"|apotheke|drogerie|buchhandlung|restaurant|ristorante|trattoria|pizzeria|gasthof|gaststaette|imbiss|bistro"
+    r"|kantine"
+    r"|\b(?:cafe|kiosk|taxi|hotel|rewe|edeka|aldi|lidl|netto|penny|kaufland|rossmann|dm|obi|bauhaus|hornbach|toom|ikea"
+    r"|saturn|aral|shell|esso|jet|totalenergies|agip|deutsche post|deutsche bahn|db vertrieb|db fernverkehr|bvg|mvg"
+    r"|hvv)\b"
+)
+_GERMAN_FORM = re.compile(r"\b(?:ohg|gbr|ug|e k|gmbh co kg)\b")
+_GERMAN_TERMINAL = re.compile(r"//[^/]+/DE\b")
+_MIXED = re.compile(
+    r"amazon|amzn|google|paypal|apple|microsoft|ebay|etsy|klarna|stripe|mollie|adyen|unzer|payone|worldline|nexi"
+    r"|concardis"
+    r"|facebook|facebk|\bmeta\b|alibaba|aliexpress|temu|\bwise\b|revolut"
+)
+_FOREIGN_FORM = re.compile(
+    r"\b(?:ltd|limited|inc|llc|corp|plc|b ?v|n ?v|s ?a ?r ?l|sas|s ?r ?l|s ?p ?a|pte|pty|oy|ab|aps)\b"
+)
+
+
+def is_mixed_seller(name: str) -> bool:
+    """Its name says nothing about what was bought, or from which country."""
+    return bool(_MIXED.search(_folded(name)))
+
+
+def is_card_payment(transaction: Transaction, books: Books) -> bool:
+    return books.accounts[transaction.account].card or bool(
+        _CARD.search(_folded(transaction.kind)) or _CARD.search(transaction.purpose.lower())
+    )
+
+
+@lru_cache(maxsize=65536)
+def _folded(name: str) -> str:
+    return fold(name)
+
+
+class PlainCases:
+    def __init__(self, books: Books) -> None:
+        self._books = books
+        self._own_ibans = {*books.own.ibans, *books.accounts}
+        self._customers: set[str] = set()
+        self._domestic: set[str] = set()
+        self._foreign: set[str] = set()
+        for document in books.documents:
+            key = party_key(document.party.name)
+            if document.side is Side.SALE:
+                self._customers |= {key, *document.party.ibans} - {""}
+            elif any(TREATMENTS[name].tax_on_top for name in document.treatments):
+                self._foreign.add(key)
+            elif key and any(TREATMENTS[name].input_kz == "66" for name in document.treatments):
+                self._domestic.add(key)
+
+    def certain(self, transaction: Transaction) -> Verdict | None:
+        """What the row plainly is."""
+        if not transaction.gross:
+            return NOTHING
+        if transaction.role in (Role.TRANSFER, Role.HOLD, Role.CONVERSION):
+            return PROVIDER_INTERNAL
+        if transaction.role in (Role.SALE, Role.REFUND):
+            return None
+        name, kind, purpose = _folded(transaction.counterparty), _folded(transaction.kind), fold(transaction.purpose)
+        if _DRAWING.search(purpose):
+            return DRAWING
+        # Some banks put the account's own IBAN on card payments, charges and cash deposits.
+        elsewhere = transaction.iban and transaction.iban != transaction.account
+        if elsewhere and (
+            transaction.iban in self._own_ibans or same_party(transaction.counterparty, self._books.own.name)
+        ):
+            return OWN_ACCOUNT
+        if _OFFICE.search(name) or (_TREASURY.search(name) and _TAX_WORDS.search(purpose)):
+            return None if _IMPORT_VAT.search(purpose) else TAX_OFFICE
+        if not elsewhere and (_CHARGE_KIND.search(kind) or (not name and _CHARGE_PURPOSE.search(purpose))):
+            return BANK
+        return self._outgoing(transaction, name, kind, purpose) if transaction.cents < 0 else None
+
+    def _outgoing(self, transaction: Transaction, name: str, kind: str, purpose: str) -> Verdict | None:
+        if self._is_customer(transaction) or party_key(transaction.counterparty) in self._foreign:
+            return None
+        if _WAGES.search(kind) or (_WAGES.search(purpose) and not _FOREIGN_FORM.search(name)):
+            return WAGES
+        if _INSURER.search(name):
+            return INSURANCE
+        if _CHARGE_PURPOSE.search(purpose) or _LOAN.search(purpose):
+            return BANK
+        return CASH if _CASH.search(kind) or _CASH.search(purpose) else None
+
+    def harmless(self, transaction: Transaction) -> Verdict | None:
+        """No answer could change a figure, or the owner has said what the rest of this account is."""
+        if self._is_customer(transaction):
+            return None
+        key = party_key(transaction.counterparty)
+        if self._books.accounts[transaction.account].private:
+            return None if key in self._foreign else PRIVATE_ACCOUNT
+        if transaction.cents > 0 or transaction.role or key in self._foreign or self._may_be_abroad(transaction):
+            return None
+        name = _folded(transaction.counterparty or transaction.purpose)
+        in_shop = is_card_payment(transaction, self._books) and (
+            key in self._domestic
+            or _SHOP.search(name)
+            or _GERMAN_FORM.search(name)
+            or _GERMAN_TERMINAL.search(transaction.counterparty)
+        )
+        if self._books.settings.is_small_business(transaction.day):
+            refund = re.search("erstatt|ruckzahl|rueckzahl|gutschrift|storno", fold(transaction.purpose))
+            return NO_DEDUCTION if (in_shop or transaction.iban.startswith("DE")) and not refund else None
+        return SMALL_CARD_PAYMENT if in_shop and -transaction.cents <= SMALL_PAYMENT else None
+
+    def _is_customer(self, transaction: Transaction) -> bool:
+        return party_key(transaction.counterparty) in self._customers or transaction.iban in self._customers
+
+    @staticmethod
+    def _may_be_abroad(transaction: Transaction) -> bool:
+        detail = transaction.detail
+        if detail and (detail.original_currency not in ("", "EUR") or detail.country not in ("", "DE")):
+            return True
+        name = transaction.counterparty or transaction.purpose
+        foreign_name = is_mixed_seller(name) or bool(_FOREIGN_FORM.search(_folded(name)))
+        return foreign_name or transaction.currency != "EUR" or transaction.iban[:2] not in ("", "DE")

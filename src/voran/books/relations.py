@@ -1,0 +1,218 @@
+"""Documents that concern one another: copies, corrections, cancellations, and the final invoice to a prepayment."""
+
+from collections import defaultdict
+from datetime import date
+from itertools import pairwise
+
+from voran.books.concerns import BlockerType, Concern
+from voran.books.entered import ENTERED
+from voran.books.ledger import Books, Document
+from voran.books.numbers import squeezed
+from voran.books.parties import party_key, same_party
+from voran.readers.records import InvoiceKind
+from voran.text import Money, say
+from voran.vat.entries import Cause
+from voran.vat.treatments import Part, Side
+
+_TRUST = {"xml": 0, "hybrid": 1, "pdf": 2, "scan": 3}
+_Numbered = dict[str, list[Document]]
+
+
+def relate(books: Books) -> None:
+    numbered: _Numbered = defaultdict(list)
+    for document in books.documents:
+        if number := squeezed(document.invoice.number):
+            numbered[number].append(document)
+    for namesakes in numbered.values():
+        if len(namesakes) > 1:
+            _fold_copies(namesakes)
+    by_party: dict[tuple[Side | None, str], list[Document]] = defaultdict(list)
+    for document in books.documents:
+        if document.counts:
+            by_party[document.side, party_key(document.party.name)].append(document)
+    for documents in by_party.values():
+        _yield_to_invoices(documents)
+        prepayments = [each for each in documents if each.invoice.kind is InvoiceKind.PREPAYMENT]
+        for document in documents:
+            originals = referred(document, numbered)
+            if document.gross < 0:
+                _date_credit_note(document, originals, documents)
+            elif document.invoice.kind is InvoiceKind.CORRECTION:
+                _replace(document, originals, documents)
+            elif prepayments and document.invoice.kind is not InvoiceKind.PREPAYMENT:
+                _settle_prepayments(document, originals, prepayments)
+
+
+def referred(document: Document, numbered: _Numbered) -> list[Document]:
+    named = (each for number in document.invoice.refers_to for each in numbered.get(squeezed(number), ()))
+    return [each for each in named if each is not document and each.counts and _one_issuer(each, document)]
+
+
+def _one_issuer(first: Document, second: Document) -> bool:
+    if first.side is Side.SALE or second.side is Side.SALE:
+        self_billed = first.invoice.self_billed or second.invoice.self_billed
+        if first.side is not second.side and first.side and second.side:
+            return False
+        if not self_billed:
+            return True
+    ours, theirs = first.party, second.party
+    if ours.vat_id and theirs.vat_id:
+        return squeezed(ours.vat_id) == squeezed(theirs.vat_id)
+    if ours.name and theirs.name and same_party(ours.name, theirs.name):
+        return True
+    # A name is the least certain part of a page. Number, day and sum together are no coincidence.
+    by_page = not {first.invoice.source, second.invoice.source} <= {"xml", "hybrid"}
+    return by_page and (first.invoice.issued, first.invoice.gross) == (second.invoice.issued, second.invoice.gross)
+
+
+def _fold_copies(namesakes: list[Document]) -> None:
+    """The same invoice as XML, PDF and photo counts once. The same number on other figures is a question."""
+    originals: dict[str, list[Document]] = defaultdict(list)
+    namesakes.sort(key=lambda each: (not each.counts, not each.booked, _TRUST.get(each.invoice.source, 9)))
+    # Numbers such as "1" are shared by many issuers, who are then told apart by name alone.
+    crowded = len(namesakes) > 20
+    for document in namesakes:
+        known = originals[party_key(document.party.name) if crowded else ""]
+        twins = [each for each in known if _one_issuer(each, document) and _same_year(each, document)]
+        if not document.counts:
+            document.replaced_by = twins[0] if twins else None
+        elif copied := next((each for each in twins if _same_content(each, document)), None):
+            document.replaced_by = copied
+        else:
+            known.append(document)
+            for twin in twins[:1]:
+                if not _cancels(document, twin):
+                    _suspect(twin, document)
+
+
+def _same_year(first: Document, second: Document) -> bool:
+    """Some start their numbers anew each year."""
+    ours, theirs = first.invoice.issued, second.invoice.issued
+    return not ours or not theirs or ours.year == theirs.year or abs((ours - theirs).days) < 90
+
+
+def _same_content(original: Document, copy: Document) -> bool:
+    days = {original.invoice.issued, copy.invoice.issued} - {None}
+    same_sum = copy.gross in (original.gross, original.invoice.gross)
+    same_tax = original.booked or bool(copy.invoice.doubts) or copy.invoice.tax in (None, original.invoice.tax)
+    return len(days) < 2 and same_sum and same_tax and copy.invoice.currency == original.invoice.currency
+
+
+def _cancels(first: Document, second: Document) -> bool:
+    return first.gross == -second.gross
+
+
+def _suspect(first: Document, second: Document) -> None:
+    for document, other in ((first, second), (second, first)):
+        reason = say(
+            "{other} ({amount}) may be the same invoice, or replace it. Book the one that does not count as “ignore”.",
+            other=other.file or other.id,
+            amount=Money(other.gross, other.invoice.currency),
+        )
+        concern = Concern(BlockerType.POSSIBLE_DUPLICATES, reason, command=f"voran book {document.id} ignore")
+        if not (first.is_neutral and second.is_neutral) and concern not in document.concerns:
+            document.concerns.append(concern)
+
+
+def _yield_to_invoices(documents: list[Document]) -> None:
+    """An invoice takes over from what was entered for its party, month and sum."""
+    entered = [document for document in documents if document.invoice.source == ENTERED and document.party.name]
+    invoices = {_month_and_sum(each): each for each in documents if entered and each.invoice.source != ENTERED}
+    for document in entered:
+        document.replaced_by = invoices.pop(_month_and_sum(document), None)
+
+
+def _month_and_sum(document: Document) -> tuple[date | None, int]:
+    day = document.invoice.supplied or document.invoice.issued
+    return day and day.replace(day=1), document.gross
+
+
+def _date_credit_note(credit: Document, originals: list[Document], same_party: list[Document]) -> None:
+    """A reduction counts when it is granted (§ 17), whatever supply it names, but never before that supply."""
+    issued = credit.invoice.issued
+    if not issued or credit.counts_from:
+        return
+    credit.counts_from = issued
+    for original in originals:
+        supplied = original.invoice.supplied or original.invoice.issued or issued
+        credit.counts_from = max(credit.counts_from, supplied)
+        if _cancels(credit, original) and any(_reissues(each, original, issued) for each in same_party):
+            # The supply itself stands, and only its invoice was exchanged.
+            original.replaced_by = credit.replaced_by = next(e for e in same_party if _reissues(e, original, issued))
+
+
+def _reissues(document: Document, original: Document, cancelled: date) -> bool:
+    invoice = document.invoice
+    if document is original or document.gross <= 0 or not document.counts or not invoice.issued or not invoice.supplied:
+        return False
+    return invoice.supplied == original.invoice.supplied and abs((invoice.issued - cancelled).days) <= 14
+
+
+def _replace(correction: Document, originals: list[Document], same_party: list[Document]) -> None:
+    """A correction with a positive sum either replaces the invoice or adds to it. Only the same sum says which."""
+    for original in originals:
+        if original.gross == correction.gross:
+            original.replaced_by = correction
+            if original.parts == correction.parts:
+                # It mends the wording only, which reaches back to the first invoice (UStAE 15.2a(7)).
+                correction.received = correction.received or original.received or original.invoice.issued
+        elif not correction.booked and not any(_cancels(each, original) for each in same_party):
+            _suspect(original, correction)
+
+
+def _settle_prepayments(final: Document, originals: list[Document], prepayments: list[Document]) -> None:
+    """The final invoice adds only what the prepayment invoices did not hold."""
+    invoice = final.invoice
+    waiting = [each for each in prepayments if not each.counts_from or each.booked]
+    waiting = [each for each in waiting if (each.invoice.issued or date.max) <= (invoice.issued or date.min)]
+    settled = [each for each in waiting if each in originals]
+    if not settled and invoice.prepaid:
+        alone = [each for each in waiting if each.gross == invoice.prepaid][:1]
+        settled = waiting if sum(each.gross for each in waiting) == invoice.prepaid else alone
+    for prepayment in settled:
+        prepayment.counts_from = invoice.supplied or invoice.issued
+        prepayments.remove(prepayment)
+    if settled and invoice.prepaid and final.gross == invoice.gross:
+        rest: dict[str, tuple[int, int]] = {part.treatment: (part.gross, part.tax) for part in final.parts}
+        for part in (part for prepayment in settled for part in prepayment.parts):
+            gross, tax = rest.get(part.treatment, (0, 0))
+            rest[part.treatment] = (gross - part.gross, tax - part.tax)
+        final.parts = tuple(Part(name, gross, tax) for name, (gross, tax) in rest.items())
+
+
+def question(books: Books) -> None:
+    """Suspicions that only the payments can raise or lay to rest."""
+    alike: dict[tuple[date | None, int, Side | None, str], list[Document]] = defaultdict(list)
+    for document in books.documents:
+        if document.counts and document.gross:
+            alike[document.invoice.issued, document.gross, document.side, party_key(document.party.name)].append(
+                document
+            )
+            _question_prepaid(document)
+    for documents in alike.values():
+        for first, second in pairwise(documents):
+            unnumbered = not (_has_sure_number(first) and _has_sure_number(second))
+            if unnumbered and (first.open or second.open) and not (first.booked and second.booked):
+                _suspect(first, second)
+
+
+def _has_sure_number(document: Document) -> bool:
+    return bool(document.invoice.number) and not any(doubt.field == "number" for doubt in document.invoice.doubts)
+
+
+def _question_prepaid(document: Document) -> None:
+    """VAT on a prepayment that Voran never saw may have been declared before."""
+    invoice = document.invoice
+    if not 0 < invoice.prepaid < document.gross or document.gross != invoice.gross or document.is_neutral:
+        return
+    early = (
+        each for each in document.events if each.cause is Cause.PAYMENT and each.day <= (invoice.issued or date.max)
+    )
+    if sum(event.cents for event in early) < invoice.prepaid and not document.booked:
+        reason = say(
+            "It deducts a prepayment of {amount} that the books do not show. Import its invoice, or say when it was "
+            "paid.",
+            amount=Money(invoice.prepaid, invoice.currency),
+        )
+        command = f"voran paid {document.id} --on DATE --amount {invoice.prepaid // 100}.{invoice.prepaid % 100:02}"
+        document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))

@@ -1,0 +1,148 @@
+"""Between the books' tables and the books in memory."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from threading import Lock
+
+import msgspec
+from django.db.models import Max
+from django.utils import timezone
+
+from voran.books.decisions import Body, Decision, Decisions, ExchangeRate, RemoveFile
+from voran.books.evaluation import evaluate
+from voran.books.ledger import Books, Document, Export, NumberedBatch, Transaction
+from voran.books.models import Reading, Source, StoredDecision
+from voran.books.rates import ExchangeRates
+from voran.core import audit
+from voran.core.access import Access, raise_revision
+from voran.core.models import Company
+from voran.readers.records import Batch, Invoice, Rate, Rates, Statement
+from voran.text import Text
+from voran.vat.periods import today
+
+CACHED_RECORDS = 300_000  # about 200 MB
+
+
+class Unread(msgspec.Struct, tag=True):
+    """Stands in for the record of a file that could not be read."""
+
+    problem: Text
+
+
+class _Statement(Statement, kw_only=True, tag="Statement"):
+    # Decoding straight into the wider type spares a copy of every row.
+    rows: list[Transaction] = []  # type: ignore[assignment]
+
+
+_READINGS = msgspec.json.Decoder(_Statement | Batch | Invoice | Rates | Unread)
+_DECISIONS = msgspec.json.Decoder(Body)
+_cache: dict[int, tuple[object, Books]] = {}
+_cache_lock = Lock()
+
+
+def books_of(company: Company) -> Books:
+    """The evaluated books at the company's revision, or a later one."""
+    day = today()
+    version = (company.revision, company.revised_at, day)
+    with _cache_lock:
+        known, books = _cache.pop(company.pk, (None, None))
+    if books is None or known != version:
+        books = evaluate(_load(company, decisions_of(company), day))
+    with _cache_lock:
+        _cache[company.pk] = (version, books)
+        size = 0
+        for key, (_, cached) in reversed(list(_cache.items())):
+            size += 1000 + len(cached.transactions) + 10 * len(cached.documents)
+            if size > CACHED_RECORDS and key != company.pk:
+                del _cache[key]
+    return books
+
+
+def books_if(company: Company, access: Access, *bodies: Body) -> Books:
+    """The books as they would be after these decisions. Stores nothing."""
+    made = decisions_of(company).made
+    step, now = len(made) + 1, timezone.now()
+    tried = [Decision(number, step, body, access.actor, True, now) for number, body in enumerate(bodies, step)]
+    return evaluate(_load(company, Decisions([*made, *tried]), today()))
+
+
+def decisions_of(company: Company) -> Decisions:
+    rows = StoredDecision.objects.filter(company=company).order_by("number")
+    columns = rows.values_list("number", "step", "body", "actor", "by_person", "made_at", "agent_run")
+    return Decisions([Decision(row[0], row[1], _DECISIONS.decode(row[2]), *row[3:]) for row in columns])
+
+
+def decide(company: Company, access: Access, bodies: Sequence[Body], *, agent_run: int | None = None) -> list[int]:
+    """Appends one command's decisions under the company's lock, and returns their numbers."""
+    step = (StoredDecision.objects.filter(company=company).aggregate(last=Max("number"))["last"] or 0) + 1
+    for number, body in enumerate(bodies, step):
+        StoredDecision.objects.create(
+            company=company,
+            number=number,
+            step=step,
+            body=msgspec.json.encode(body).decode(),
+            actor=access.actor,
+            by_person=access.is_person and agent_run is None,
+            agent_run=agent_run,
+        )
+        audit.record(company, access, "decision.made", number=number, decision=body, agent_run=agent_run)
+    raise_revision(company)
+    return list(range(step, step + len(bodies)))
+
+
+def _load(company: Company, decisions: Decisions, day: date) -> Books:
+    removed = {removal.sha256 for removal in decisions.bodies(RemoveFile)}
+    readings = list(_readings(company, removed))
+    names: dict[str, list[str]] = {}
+    for sha256, name in Source.objects.filter(company=company).order_by("pk").values_list("sha256", "name"):
+        names.setdefault(sha256, []).append(name)
+    exports, batches, tables = [], [], []
+    documents: dict[str, Document] = {}
+    for sha256, first, agent_run, record in readings:
+        # A file that was read after all is no longer an unreadable document.
+        documents.pop(sha256, None)
+        if isinstance(record, _Statement):
+            for number, row in enumerate(record.rows, first):
+                row.number, row.sha256 = number, sha256
+            exports.append(Export(sha256, record, record.rows))
+        elif isinstance(record, Batch):
+            batches.append(NumberedBatch(sha256, first, record))
+        elif isinstance(record, Rates):
+            tables.append((sha256, record.rates))
+        else:
+            documents[sha256] = Document(
+                id=f"D{first}",
+                sha256=sha256,
+                names=tuple(names[sha256]),
+                invoice=record if isinstance(record, Invoice) else Invoice(source=""),
+                problem=record.problem if isinstance(record, Unread) else None,
+                agent_run=agent_run,
+            )
+    return Books(
+        own=company.party,
+        settings=company.tax_settings,
+        start=company.start,
+        today=day,
+        decisions=decisions,
+        names=names,
+        rates=_rates(tables, decisions),
+        exports=exports,
+        batches=batches,
+        documents=list(documents.values()),
+    )
+
+
+def _readings(
+    company: Company, removed: set[str]
+) -> Iterator[tuple[str, int, int | None, _Statement | Batch | Invoice | Rates | Unread]]:
+    rows = Reading.objects.filter(company=company).order_by("pk").values_list("sha256", "first", "agent_run", "body")
+    for sha256, first, agent_run, body in rows.iterator():
+        if sha256 not in removed:
+            yield sha256, first, agent_run, _READINGS.decode(body)
+
+
+def _rates(tables: list[tuple[str, list[Rate]]], decisions: Decisions) -> ExchangeRates:
+    """The BMF extends its table each month, so the longer one is the newer. A typed rate outranks both."""
+    tables.sort(key=lambda table: (len(table[1]), table[0]))
+    typed = [decided.rate for decided in decisions.bodies(ExchangeRate)]
+    return ExchangeRates([*(rate for _, rates in tables for rate in rates), *typed])

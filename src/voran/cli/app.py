@@ -1,0 +1,78 @@
+"""Which commands there are, and where each lives."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from voran import __version__
+from voran.cli.options import words
+from voran.text import say
+
+# For each heading of the help: its modules, and their commands. A command is the module's member of that name.
+COMMANDS = {
+    say("Start"): {"company": "init settings companies people", "serve": "serve demo"},
+    say("Files"): {"files": "import read remove", "feeds": "feed"},
+    say("The return"): {
+        "filing": "prepare status explain payload approve submit confirm retry accept",
+        "corrections": "correct leave filed",
+        "schedule": "deadlines",
+    },
+    say("Answers"): {
+        "answers": "book match paid write-off undo",
+        "standing": "rule enter car rate account figure",
+        "vies": "vies",
+    },
+    say("The books"): {"lists": "transactions documents accounts decisions treatments", "reports": "year export"},
+    say("Agents and refunds"): {"agents": "agents eval suggest", "refunds": "refund"},
+    say("Proof"): {"audit": "verify log", "proof": "proof"},
+    say("Running it"): {
+        "jobs": "sweep worker notify",
+        "backup": "backup restore",
+        "tokens": "token mcp",
+        "gateway": "gateway",
+        "eric": "eric",
+        "doctor": "doctor",
+    },
+}
+
+
+def application(called: str) -> typer.Typer:
+    app = typer.Typer(
+        help=words("From bank exports and invoices to a filed VAT advance return (UStVA)."),
+        epilog=words("A first return: init, import, prepare, answer its tasks, approve, submit, confirm."),
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_before)
+    places = {
+        name: (heading, module)
+        for heading, modules in COMMANDS.items()
+        for module, names in modules.items()
+        for name in names.split()
+    }
+    for name in [called] if called in places else places:
+        heading, module = places[name]
+        members = vars(import_module(f"voran.cli.{module}"))
+        member = members.get(name.replace("-", "_")) or members[f"{name}_"]
+        if isinstance(member, typer.Typer):
+            app.add_typer(member, name=name, rich_help_panel=str(heading))
+        else:
+            # Without this, a negative amount would be taken for an option.
+            settings = {"ignore_unknown_options": name == "figure"}
+            app.command(name, rich_help_panel=str(heading), context_settings=settings)(member)
+    return app
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+def _before(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help=words("Show the version."))] = False,
+) -> None:
+    pass

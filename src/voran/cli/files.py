@@ -1,0 +1,194 @@
+"""Commands that read files and take them in."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from voran.cli import output
+from voran.cli.answers import decided
+from voran.cli.options import REFUSED, command, words
+from voran.errors import Refused, Unreadable
+from voran.text import say, say_count
+
+if TYPE_CHECKING:
+    from voran.books.intake import Taken
+    from voran.core.access import Access
+
+_ROWS_SHOWN, _FILES_AT_ONCE = 20, 500
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help=words("Files, folders and ZIPs."))]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="MEANING=TITLE", help=words("What a table's column means, where that is not clear.")
+    ),
+]
+
+
+def _mapping(columns: list[str] | None) -> dict[str, str]:
+    from voran.readers.files import check_columns
+
+    mapping = {
+        meaning.strip().lower(): title.strip() for each in columns or () for meaning, _, title in [each.partition("=")]
+    }
+    if mapping:
+        check_columns(mapping)
+    return mapping
+
+
+@command(words("Show what files hold, and store nothing."))
+def read(paths: Paths, column: Columns = None) -> None:
+    from voran.readers.many import Outcome, content_of, paths_under, read_all
+    from voran.readers.summary import summary
+
+    mappings, failed = list(filter(None, [_mapping(column)])), False
+    waiting = (
+        each for path in paths for each in ([file for _, file in paths_under([path])] if path.is_dir() else [path])
+    )
+    while step := list(islice(waiting, _FILES_AT_ONCE)):
+        named, unopened = [], {}
+        for path in step:
+            try:
+                named.append((path.name, content_of(path)))
+            except Unreadable as error:
+                unopened[path] = Outcome(problem=error.text)
+        outcomes = read_all(named, mappings)
+        for path in step:
+            outcome = unopened.get(path) or next(outcomes)
+            data = {
+                "file": output.clean(str(path)),
+                **({"error": str(outcome.problem)} if outcome.problem else summary(outcome.records)),
+            }
+            output.result(data, partial(_show, data))
+            failed = failed or bool(outcome.problem)
+    if failed:
+        raise typer.Exit(REFUSED)
+
+
+def _show(data: dict[str, Any]) -> None:
+    if "file" in data:
+        output.line(data["file"], "bold")
+    if "error" in data:
+        output.complain(data["error"])
+    elif data["type"] == "statement":
+        rows = data["transactions"]
+        shown = [
+            (row["date"], Decimal(row["amount"]), row["currency"], row["counterparty"], row["purpose"][:60])
+            for row in rows[:_ROWS_SHOWN]
+        ]
+        output.table([say("Date"), say("Amount"), "", say("Counterparty"), say("Purpose")], shown)
+        output.line(say_count("{count} row", "{count} rows", len(rows)), "dim")
+        for row in data["skipped"][:_ROWS_SHOWN]:
+            output.line(say("Line {line} is left out: {reason}", **row), "yellow")
+    elif data["type"] == "several":
+        for record in data["records"]:
+            _show(record)
+    else:
+        output.table(
+            ["", ""],
+            [(key, _flat(value)) for key, value in data.items() if key != "file" and value not in (None, "", [], {})],
+        )
+    output.line()
+
+
+def _flat(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_flat(each)}" for key, each in value.items() if each)
+    return "; ".join(map(_flat, value[:_ROWS_SHOWN])) if isinstance(value, list) else str(value)
+
+
+@command(words("Take in bank exports, invoices and receipts."))
+def import_(
+    access: "Access",
+    paths: Paths,
+    column: Columns = None,
+    account: Annotated[str, typer.Option(help=words("The account of statements that do not name their own."))] = "",
+) -> None:
+    from voran.books.intake import take_in
+    from voran.core.home import home
+    from voran.readers.many import content_of, paths_under
+
+    found = [
+        (name, path)
+        for name, path in paths_under(paths)
+        if not path.resolve().is_relative_to(home().resolve() / "files")
+    ]
+    if not found:
+        raise Refused("There are no files in {paths}.", paths=", ".join(map(str, paths)))
+    unopened: list[Unreadable] = []
+
+    def contents() -> Iterator[tuple[str, bytes]]:
+        for name, path in found:
+            try:
+                yield name, content_of(path)
+            except Unreadable as error:
+                unopened.append(error)
+
+    with output.progress(say("Reading"), len(found)) as advance:
+        taken = take_in(access, contents(), columns=_mapping(column), account=account, on_read=advance)
+    output.result({"files": [each.data() for each in taken]}, lambda: _show_taken(access, taken))
+    for error in unopened:
+        output.complain(error)
+    if unopened:
+        raise typer.Exit(REFUSED)
+
+
+def _show_taken(access: "Access", taken: list["Taken"]) -> None:
+    from voran.books.intake import Became
+    from voran.filing.calendar import next_to_prepare
+
+    count = Counter(each.became for each in taken)
+    rows = sum(each.rows for each in taken if each.became in (Became.STATEMENT, Became.BATCH))
+    lines = {
+        Became.STATEMENT: say_count("{count} statement", "{count} statements", count[Became.STATEMENT]),
+        Became.BATCH: say_count("{count} DATEV batch", "{count} DATEV batches", count[Became.BATCH]),
+        Became.DOCUMENT: say_count("{count} document", "{count} documents", count[Became.DOCUMENT]),
+        Became.RATES: say_count(
+            "{count} table of exchange rates", "{count} tables of exchange rates", count[Became.RATES]
+        ),
+        Became.KNOWN: say_count(
+            "{count} file that was here already", "{count} files that were here already", count[Became.KNOWN]
+        ),
+        Became.UNREADABLE: say_count(
+            "{count} file that could not be read", "{count} files that could not be read", count[Became.UNREADABLE]
+        ),
+    }
+    output.line(say("Taken in: {what}.", what=", ".join(str(text) for became, text in lines.items() if count[became])))
+    if rows:
+        output.line(
+            say_count(
+                "{count} row was read.",
+                "{count} rows were read. A payment that several exports show counts once.",
+                rows,
+            )
+        )
+    for each in taken:
+        if each.problem:
+            output.line(f"{each.id} {each.name}: {each.problem}", "red", 2)
+        for reason, times in Counter(str(row.reason) for row in each.skipped).items():
+            text = say_count(
+                "{name}: {count} row is left out. {reason}",
+                "{name}: {count} rows are left out. {reason}",
+                times,
+                name=each.name,
+                reason=reason,
+            )
+            output.line(text, "yellow", 2)
+    output.line(say("Next:"))
+    output.hint(f"voran prepare {next_to_prepare(access.company())}")
+
+
+@command(words("Take a file's records out of the books. The file stays stored."))
+def remove(
+    access: "Access",
+    file: Annotated[str, typer.Argument(help=words("The file's name, or the ID of one of its records."))],
+    reason: Annotated[str, typer.Option(help=words("Why, for the audit log."))] = "",
+) -> None:
+    from voran.books.answers import remove_file
+
+    decided(access, remove_file(access, file, reason))

@@ -1,0 +1,98 @@
+"""What all commands share: --json, --company, the reading of periods and dates, and the exit status."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from datetime import date
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from voran.cli import output
+from voran.errors import Refused
+from voran.readers.typed import typed_amount, typed_date
+from voran.text import say
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+REFUSED, NEEDS_INPUT = 1, 3
+Value = TypeVar("Value")
+
+
+def words(template: str) -> str:
+    """For help texts, which Typer wants as strings."""
+    return str(say(template))
+
+
+def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """A value that cannot be read is wrong usage."""
+
+    def parser(text: str) -> Value:
+        try:
+            return parse(text)
+        except Refused as refusal:
+            raise typer.BadParameter(output.clean(str(refusal))) from None
+
+    return parser
+
+
+def day_option(name: str, help: str) -> Any:
+    return typer.Option(name, parser=parsed(typed_date), metavar="DATE", help=help)
+
+
+def amount_option(name: str, help: str) -> Any:
+    return typer.Option(name, parser=parsed(typed_amount), metavar="AMOUNT", help=help)
+
+
+_PERIOD = typer.Argument(parser=parsed(Period.parse), metavar="PERIOD", help=words("Such as 2026-07 or 2026-Q3."))
+PeriodArgument = Annotated[Period, _PERIOD]
+AnyPeriod = Annotated[Period | None, _PERIOD]
+KindOption = Annotated[Kind, typer.Option(help=words("Which return: the UStVA, the ZM or the Dauerfristverlängerung."))]
+OnDay = Annotated[date, day_option("--on", words("The day."))]
+_Json = Annotated[bool, typer.Option("--json", help=words("Print only JSON."))]
+_Company = Annotated[
+    str | None,
+    typer.Option("--company", envvar="VORAN_COMPANY", help=words("Its number or name, if there are several.")),
+]
+
+
+def command(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --json, and shows a refusal without a traceback. A parameter `access` becomes --company."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        own = dict(inspect.signature(function).parameters)
+        for_company = own.pop("access", None) is not None
+        shared = [("company", _Company, None)] * for_company + [("as_json", _Json, False)]
+
+        @functools.wraps(function)
+        def run(*, as_json: bool, company: str | None = None, **values: object) -> None:
+            output.json_mode.set(as_json)
+            try:
+                function(**({"access": _access(company)} if for_company else {}), **values)
+            except BrokenPipeError:
+                raise
+            except (Refused, OSError) as refusal:
+                output.complain(refusal)
+                raise typer.Exit(REFUSED) from None
+
+        only = inspect.Parameter.KEYWORD_ONLY
+        parameters = [
+            *own.values(),
+            *(inspect.Parameter(name, only, annotation=kind, default=default) for name, kind, default in shared),
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        run.__doc__ = help
+        return run
+
+    return decorate
+
+
+def _access(company: str | None) -> object:
+    from voran.core.database import open_database
+
+    open_database()
+    from voran.core import companies
+    from voran.core.access import Access
+
+    return Access.of_shell(companies.find(company).pk)

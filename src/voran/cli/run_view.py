@@ -1,0 +1,127 @@
+"""A run on the terminal: its form, its tasks, and what comes next."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from voran.cli import output
+from voran.cli.options import NEEDS_INPUT
+from voran.text import Money, Text, say
+
+if TYPE_CHECKING:
+    from voran.filing.blockers import Blocker, Item
+    from voran.filing.models import Run
+
+_ITEMS_SHOWN = {"blocking": 15, "warning": 3, "info": 3}
+_STYLES = {"blocking": ("✗", "bold red"), "warning": ("!", "yellow"), "info": ("i", "blue")}
+
+
+def report(run: "Run", **more: object) -> None:
+    """Prints the run, and ends the command with status 3 if it needs input."""
+    from voran.filing.views import run_data
+
+    output.result({**run_data(run.company, run), **more}, lambda: show(run))
+    if run.state == "NEEDS_INPUT":
+        raise typer.Exit(NEEDS_INPUT)
+
+
+def show(run: "Run", *, next_step: bool = True) -> None:
+    from voran.filing import views
+
+    output.line(f"{run.company.name} · {views.title(run)}", "bold")
+    output.line(say("{state}. Due on {day}.", state=views.STATE_NAMES[run.state], day=run.due))
+    if run.practice:
+        output.line(say("This is practice. Nothing reaches the tax office."), "bold magenta")
+    if views.is_stale(run.company, run):
+        output.line(say("The books have changed since. Refresh it: voran prepare {words}", words=run.words), "yellow")
+    output.line()
+    _show_form(run)
+    for blocker in run.blockers:
+        _show_blocker(run, blocker)
+    if next_step:
+        _show_next(run)
+
+
+def _show_form(run: "Run") -> None:
+    from voran.filing import views
+    from voran.filing.corrections import changes_of
+
+    rows = [
+        (row.line or None, row.kennzahl, f"{row.caption}: {row.mark}" if row.mark else row.caption, row.base, row.tax)
+        for row in views.form_rows(run)
+    ]
+    output.table([say("Line"), "Kz", "", say("Base"), say("Tax")], rows, bold_last=bool(rows) and rows[-1][1] == "83")
+    if lines := views.shown(run).lines:
+        output.line()
+        output.table(
+            [say("VAT ID"), say("Kind"), say("Euros")], [(each.vat_id, each.kind, each.euros) for each in lines]
+        )
+    if changes := changes_of(run):
+        output.line()
+        titles = ["Kz", say("Filed"), say("Now"), say("Change")]
+        output.table(titles, [(each.kennzahl, each.before, each.after, each.after - each.before) for each in changes])
+
+
+def _show_blocker(run: "Run", blocker: "Blocker") -> None:
+    sign, style = _STYLES[blocker.severity]
+    stake = f" ({say('up to {amount} of VAT', amount=Money(blocker.at_stake))})" if blocker.at_stake else ""
+    output.line()
+    output.line(f"{sign} {blocker.message}{stake}", style)
+    shown = blocker.items[: _ITEMS_SHOWN[blocker.severity]]
+    for position, item in enumerate(shown):
+        if facts := _facts(item):
+            output.line(facts, indent=2)
+        # What the next item says too is said once, after it.
+        after = shown[position + 1] if position + 1 < len(shown) else None
+        if not (after and facts and (after.reason, after.command) == (item.reason, item.command)):
+            output.line(item.reason, "dim" if facts else "", 4 if facts else 2)
+            if item.command:
+                output.hint(item.command, 4)
+    if blocker.count > len(shown):
+        output.line(say("… and {count} more; --json lists them.", count=blocker.count - len(shown)), "dim", 2)
+    if blocker.blocks and blocker.acceptable:
+        output.line(say("If this is a false alarm:"), "dim", 2)
+        output.hint(f"voran accept {run.words} {blocker.type} --reason TEXT", 4)
+
+
+def _facts(item: "Item") -> str:
+    from voran.text import Day
+
+    if item.kind in ("run", "setting", "period", "kennzahl"):
+        return ""
+    proposal = " ".join(name for name, _ in item.proposal)
+    facts = (
+        item.id,
+        item.day and Day(item.day),
+        item.amount,
+        item.counterparty,
+        item.file or item.purpose[:50],
+        proposal and f"→ {proposal}",
+    )
+    return "  ".join(str(fact) for fact in facts if fact)
+
+
+def _show_next(run: "Run") -> None:
+    steps: dict[str, tuple[Text, str]] = {
+        "SCHEDULED": (say("To see it so far:"), f"voran prepare {run.words}"),
+        "READY_FOR_APPROVAL": (
+            say("If these figures are right, approve this payload:"),
+            f"voran approve {run.words} --hash {run.preview_hash}",
+        ),
+        "APPROVED": (
+            say("Approved by {person}. To hand it over:", person=run.approved_by),
+            f"voran submit {run.words}",
+        ),
+    }
+    output.line()
+    if run.state == "FILED":
+        output.line(
+            say("Transferticket: {ticket}", ticket=run.ticket) if run.ticket else say("It was filed elsewhere."),
+            "green",
+        )
+    elif run.state in steps:
+        output.line(steps[run.state][0])
+        output.hint(steps[run.state][1])
+    elif run.state == "NEEDS_INPUT":
+        output.line(say("Resolve the tasks marked ✗, and then:"))
+        output.hint(f"voran prepare {run.words}")

@@ -1,0 +1,173 @@
+"""Commands that decide on more than one record."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from voran.cli import output
+from voran.cli.answers import CustomerVatId, decided
+from voran.cli.options import OnDay, PeriodArgument, amount_option, command, day_option, words
+from voran.text import say
+from voran.vat.money import to_decimal
+
+if TYPE_CHECKING:
+    from voran.core.access import Access
+
+Until = Annotated[date | None, day_option("--until", words("The last day."))]
+
+
+@command(words("Add a rule for transactions without a document. “voran decisions” lists the rules."))
+def rule(
+    access: "Access",
+    treatment: Annotated[str, typer.Argument(help=words("See “voran treatments”."))],
+    counterparty: Annotated[str, typer.Option(help=words("Its name, in any spelling."))] = "",
+    purpose: Annotated[str, typer.Option(help=words("A text that the purpose holds."))] = "",
+    account: Annotated[str, typer.Option(help=words("The account, or the end of its IBAN."))] = "",
+    country: Annotated[str, typer.Option(help=words("The counterparty's country, such as AT."))] = "",
+    least: Annotated[int | None, amount_option("--min", words("The smallest amount."))] = None,
+    most: Annotated[int | None, amount_option("--max", words("The largest amount."))] = None,
+    since: Annotated[date | None, day_option("--since", words("The first day."))] = None,
+    business: Annotated[
+        int, typer.Option(min=1, max=100, help=words("The business share in percent, also of this seller's invoices."))
+    ] = 100,
+    preview: Annotated[bool, typer.Option("--preview", help=words("Only show what it would change."))] = False,
+) -> None:
+    from voran.books import standing
+    from voran.books.decisions import Rule
+    from voran.cli.lists import show_documents, show_transactions
+
+    wanted = Rule(
+        amounts=((treatment, None),),
+        business=business,
+        counterparty=counterparty,
+        purpose=purpose,
+        account=account,
+        country=country,
+        least=least and abs(least),
+        most=most and abs(most),
+        since=since,
+    )
+    if not preview:
+        decided(access, standing.add_rule(access, wanted))
+        return
+    found = standing.preview_rule(access, wanted)
+    changes = {
+        period: {kz: to_decimal(cents) for kz, cents in moved.items()} for period, moved in found.changes.items()
+    }
+
+    def show() -> None:
+        show_transactions(None, found.transactions[-20:])
+        show_documents(found.documents[-20:])
+        output.line(
+            say(
+                "The rule would take {transactions} transactions and {documents} documents.",
+                transactions=len(found.transactions),
+                documents=len(found.documents),
+            )
+        )
+        rows = [(period, kz, amount) for period, moved in changes.items() for kz, amount in moved.items()]
+        output.table([say("Period"), "Kz", say("Change")], rows)
+
+    ids = {"transactions": [each.id for each in found.transactions], "documents": [each.id for each in found.documents]}
+    output.result({**ids, "changes": changes}, show)
+
+
+@command(words("Enter a sale or purchase that no file shows: cash, private use, rent under a contract."))
+def enter(
+    access: "Access",
+    treatments: Annotated[list[str], typer.Argument(metavar="TREATMENT=AMOUNT...", help=words("The gross amounts."))],
+    on: OnDay,
+    text: Annotated[str, typer.Option(help=words("What it is, and where its proof is kept."))],
+    party: Annotated[str, typer.Option(help=words("The other party's name."))] = "",
+    vat_id: CustomerVatId = "",
+    by_bank: Annotated[bool, typer.Option("--by-bank", help=words("A statement will show its payment."))] = False,
+    monthly: Annotated[bool, typer.Option("--monthly", help=words("It recurs each month."))] = False,
+    until: Until = None,
+) -> None:
+    from voran.books import standing
+    from voran.books.amounts import parse_amounts
+    from voran.books.decisions import Entered
+
+    entered = Entered(
+        day=on,
+        amounts=parse_amounts(treatments),
+        text=text,
+        party=party,
+        vat_id=vat_id,
+        paid=not by_bank,
+        monthly=monthly,
+        until=until,
+    )
+    decided(access, standing.enter(access, entered))
+
+
+@command(words("Tax the owner's private use of a company car by the 1 % rule."))
+def car(
+    access: "Access",
+    list_price: Annotated[
+        int,
+        amount_option("--list-price", words("Its gross list price when new. 0 says that no car is used privately.")),
+    ],
+    since: Annotated[date | None, day_option("--since", words("The first day. By default, Voran's start."))] = None,
+    until: Until = None,
+    name: Annotated[str, typer.Option(help=words("Tells several cars apart."))] = "",
+) -> None:
+    from voran.books import standing
+    from voran.books.decisions import Car
+
+    decided(
+        access,
+        standing.set_car(
+            access, Car(name=name, list_price=list_price, since=since or access.company().start, until=until)
+        ),
+    )
+
+
+@command(words("Type in the BMF's monthly exchange rate. Its CSV file can be imported instead."))
+def rate(
+    access: "Access",
+    currency: Annotated[str, typer.Argument(help=words("Such as USD."))],
+    month: PeriodArgument,
+    per_euro: Annotated[str, typer.Argument(help=words("How many units one euro buys."))],
+) -> None:
+    from voran.books import standing
+
+    decided(access, standing.set_rate(access, currency, month, per_euro))
+
+
+@command(words("Say how an account is used."))
+def account(
+    access: "Access",
+    name: Annotated[str, typer.Argument(help=words("The account, or the end of its IBAN."))],
+    private: Annotated[
+        bool | None, typer.Option("--private/--business", help=words("Whether what nothing explains is private."))
+    ] = None,
+    opened: Annotated[date | None, day_option("--opened", words("No statement is expected before this day."))] = None,
+    closed: Annotated[date | None, day_option("--closed", words("No statement is expected after this day."))] = None,
+    fees: Annotated[
+        str, typer.Option(metavar="TREATMENT", help=words("How a payment provider's fees are taxed."))
+    ] = "",
+) -> None:
+    from voran.books import standing
+
+    numbers = standing.set_fees(access, name, fees) if fees else []
+    if private is not None or opened or closed:
+        numbers += standing.change_account(access, name, private=private, opened=opened, closed=closed)
+    if not numbers:
+        raise typer.BadParameter(words("Give --private, --business, --opened, --closed or --fees."))
+    decided(access, numbers)
+
+
+@command(words("Enter a Kennzahl by hand. An amount is added to what the books give."))
+def figure(
+    access: "Access",
+    period: PeriodArgument,
+    kennzahl: Annotated[str, typer.Argument(metavar="KZ")],
+    value: Annotated[str, typer.Argument(help=words("An amount, or the mark that the form asks for."))],
+    reason: Annotated[str, typer.Option(help=words("Why. For Kz 23 and 500 the tax office reads it."))],
+    vat_id: CustomerVatId = "",
+) -> None:
+    from voran.books import standing
+
+    decided(access, standing.set_figure(access, period, kennzahl, value, reason, vat_id))

@@ -1,0 +1,68 @@
+"""Who acts on which company, and the lock under which they write."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils import timezone
+from msgspec import Struct
+
+from voran.core.choices import Role
+from voran.core.models import Company, Membership, Person
+from voran.errors import Forbidden, NotFound
+
+
+class Access(Struct, frozen=True):
+    """Made by a door from what it has authenticated, never from what a request claims."""
+
+    company_id: int
+    actor: str
+    role: Role
+    person_id: int | None = None
+    is_person: bool = True  # not so Voran's own jobs, or an outside agent
+
+    @classmethod
+    def of_shell(cls, company_id: int) -> "Access":
+        """Whoever can read the data folder acts as its owner."""
+        return cls(company_id, f"shell:{getpass.getuser()}", Role.OWNER)
+
+    @classmethod
+    def of_voran(cls, company_id: int) -> "Access":
+        return cls(company_id, "voran", Role.BOOKKEEPER, is_person=False)
+
+    @classmethod
+    def of_person(cls, company_id: int, person: Person) -> "Access":
+        role = role_of(company_id, person.pk)
+        if role is None:
+            raise NotFound("There is no such company.")
+        return cls(company_id, person.email, role, person.pk)
+
+    def require(self, role: Role, *, person: bool = False) -> None:
+        if not self.role.includes(role):
+            raise Forbidden("This needs the role {needed}, and yours is {role}.", needed=role, role=self.role)
+        if person and not self.is_person:
+            raise Forbidden("Only a person can do this.")
+
+    def company(self) -> Company:
+        return Company.objects.get(pk=self.company_id)
+
+
+def role_of(company_id: int, person_id: int) -> Role | None:
+    found = Membership.objects.filter(company_id=company_id, person_id=person_id, person__is_active=True).first()
+    return Role(found.role) if found else None
+
+
+@contextmanager
+def locked(access: Access, role: Role, *, person: bool = False) -> Iterator[Company]:
+    """One transaction that holds the company's lock. Keep OCR, models and the network outside it."""
+    access.require(role, person=person)
+    with transaction.atomic():
+        yield Company.objects.select_for_update().get(pk=access.company_id)
+
+
+def raise_revision(company: Company) -> None:
+    """From this, runs and cached books see that they are stale."""
+    company.revision += 1
+    company.revised_at = timezone.now()
+    company.save(update_fields=["revision", "revised_at"])

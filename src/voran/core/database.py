@@ -1,0 +1,70 @@
+"""Opens the database, and brings it up to this version's format."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import django
+from django.apps import apps
+from django.db import OperationalError, connection
+
+from voran.core.home import database_file, home
+from voran.errors import Refused
+
+_MIGRATION_LOCK = 0x566F72616E
+
+
+def open_database(*, create: bool = False, settings: str = "voran.core.settings") -> None:
+    """Call this before importing any module that has models."""
+    file = database_file()
+    if file and not create and not file.exists():
+        raise Refused("There is no company in {folder} yet. Start with: voran init", folder=home())
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    if file and not file.exists():
+        file.touch(mode=0o600)
+    if not apps.ready:
+        os.environ["DJANGO_SETTINGS_MODULE"] = settings
+        django.setup(set_prefix=False)
+    try:
+        behind = _is_behind()
+    except OperationalError as error:
+        raise Refused("The database cannot be opened: {cause}", cause=error) from error
+    if behind:
+        from django.core.management import call_command
+
+        with _migrating():
+            call_command("migrate", verbosity=0)
+
+
+def _is_behind() -> bool:
+    """Compares file names, since loading the migrations would slow every command."""
+    known = {
+        (app.label, file.stem) for app in apps.get_app_configs() for file in Path(app.path).glob("migrations/0*.py")
+    }
+    if "django_migrations" not in connection.introspection.table_names():
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        applied = set(cursor.fetchall())
+    if any(apps.is_installed(f"voran.{app}") for app, _ in applied - known):
+        raise Refused("A newer version of Voran wrote this data. Update Voran to open it.")
+    return not known <= applied
+
+
+@contextmanager
+def _migrating() -> Iterator[None]:
+    """One process migrates; the others wait and then find nothing to do."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            from filelock import FileLock
+
+            with FileLock(home() / "migration.lock"):
+                cursor.execute("PRAGMA journal_mode=WAL").fetchall()
+                yield
+        else:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])

@@ -1,0 +1,50 @@
+"""The file store. Files are kept unchanged under their SHA-256."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from voran.core.audit import sha256
+from voran.core.home import home
+from voran.errors import Refused
+
+
+def folder() -> Path:
+    return home() / "files"
+
+
+def path_of(digest: str) -> Path:
+    return folder() / digest[:2] / digest
+
+
+def put(data: bytes) -> str:
+    """The file is whole and on disk before the database names it. Storing a damaged file again mends it."""
+    digest = sha256(data)
+    path = path_of(digest)
+    if not (path.is_file() and path.read_bytes() == data):
+        write_whole(path, data)
+    return digest
+
+
+def get(digest: str) -> bytes:
+    try:
+        data = path_of(digest).read_bytes()
+    except FileNotFoundError:
+        raise Refused("The stored file {digest} is missing.", digest=digest) from None
+    if sha256(data) != digest:
+        raise Refused("The stored file {digest} was changed.", digest=digest)
+    return data
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A kill or a full disk leaves the old file or the new one, never a part. Only its owner can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".part-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Bank, mail, folder and Stripe feeds."""

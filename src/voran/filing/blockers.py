@@ -1,0 +1,192 @@
+"""A blocker: one kind of problem, with the records that have it."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from enum import StrEnum, auto
+
+import msgspec
+from msgspec import Struct
+
+from voran.books.concerns import BlockerType
+from voran.books.ledger import Document, Transaction
+from voran.core.audit import sha256
+from voran.text import Money, Text, say, say_count
+
+MOST_ITEMS = 500  # shown at once; the next appear when these are answered
+T = BlockerType
+
+
+class Severity(StrEnum):
+    BLOCKING = auto()
+    WARNING = auto()
+    INFO = auto()
+
+
+class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    kind: str  # transaction, document, account, setting, period, posting, file or run
+    reason: Text
+    command: str = ""  # resolves it; words in capitals are for the user to fill in
+    day: date | None = None
+    amount: Money | None = None
+    counterparty: str = ""
+    purpose: str = ""
+    file: str = ""
+    proposal: tuple[tuple[str, int | None], ...] = ()
+    at_stake: int = 0  # the most VAT that can hang on it, in cents
+
+    def fingerprint(self, type: BlockerType) -> str:
+        """Of the facts, and not of the words: an acceptance outlives a reworded message."""
+        return sha256(msgspec.json.encode([type, self.id, self.day, self.amount, _facts(self.reason)]))[:24]
+
+
+def _facts(text: Text) -> list[object]:
+    return [_facts(value) if isinstance(value, Text) else value for _, value in text.values]
+
+
+class Blocker(Struct, frozen=True):
+    type: BlockerType
+    severity: Severity
+    items: tuple[Item, ...]
+    count: int
+    at_stake: int
+
+    @property
+    def message(self) -> Text:
+        return _MESSAGES[self.type](self.count)
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity is Severity.BLOCKING
+
+    @property
+    def acceptable(self) -> bool:
+        return not self.blocks or self.type in _MAY_BE_FALSE_ALARMS
+
+
+Finding = tuple[BlockerType, Severity, Item]
+
+
+def gather(findings: Iterable[Finding], accepted: set[str]) -> list[Blocker]:
+    """One blocker for each type and severity, in the order in which they are best resolved."""
+    items: dict[tuple[Severity, BlockerType], list[Item]] = {}
+    for type, severity, item in findings:
+        if not accepted or item.fingerprint(type) not in accepted:
+            items.setdefault((severity, type), []).append(item)
+    ordered = ((severity, type) for severity in Severity for type in BlockerType if (severity, type) in items)
+    return [
+        Blocker(type, severity, tuple(found[:MOST_ITEMS]), len(found), sum(item.at_stake for item in found))
+        for severity, type in ordered
+        for found in [items[severity, type]]
+    ]
+
+
+def transaction_item(transaction: Transaction, reason: Text, command: str, at_stake: int = 0) -> Item:
+    return Item(
+        id=transaction.id,
+        kind="transaction",
+        reason=reason,
+        command=command,
+        day=transaction.day,
+        amount=Money(transaction.gross, transaction.currency),
+        counterparty=transaction.counterparty,
+        purpose=transaction.purpose[:200],
+        proposal=transaction.verdict.amounts if transaction.verdict else (),
+        at_stake=at_stake,
+    )
+
+
+def document_item(document: Document, reason: Text, command: str, at_stake: int = 0) -> Item:
+    return Item(
+        id=document.id,
+        kind="document",
+        reason=reason,
+        command=command,
+        day=document.invoice.issued,
+        amount=Money(document.gross, document.invoice.currency) if document.gross else None,
+        counterparty=document.party.name,
+        file=document.file,
+        proposal=tuple((part.treatment, part.gross) for part in document.parts),
+        at_stake=at_stake,
+    )
+
+
+_MAY_BE_FALSE_ALARMS = {
+    T.BALANCE_MISMATCH,
+    T.BANK_STATEMENT_GAP,
+    T.EXPIRED_BANK_SYNC,
+    T.INVALID_INVOICE,
+    T.POSSIBLE_DUPLICATES,
+    T.POSSIBLY_FILED_ELSEWHERE,
+    T.THRESHOLD_CROSSED,
+    T.UNSUPPORTED_CASE,
+    T.VAT_CONFLICT,
+}
+
+_MESSAGES: dict[BlockerType, Callable[[int], Text]] = {
+    T.UNCATEGORIZED_TRANSACTIONS: lambda n: say_count(
+        "{count} transaction in this period has no category", "{count} transactions in this period have no category", n
+    ),
+    T.UNVERIFIED_TRANSACTIONS: lambda n: say_count(
+        "{count} proposed treatment waits for you", "{count} proposed treatments wait for you", n
+    ),
+    T.UNVERIFIED_DOCUMENTS: lambda n: say_count(
+        "{count} document needs your check", "{count} documents need your check", n
+    ),
+    T.UNREADABLE_DOCUMENTS: lambda n: say_count("{count} file could not be read", "{count} files could not be read", n),
+    T.UNMATCHED_PAYMENTS: lambda n: say_count(
+        "{count} payment does not fit its invoice", "{count} payments do not fit their invoices", n
+    ),
+    T.POSSIBLE_DUPLICATES: lambda n: say_count(
+        "{count} record may be counted twice", "{count} records may be counted twice", n
+    ),
+    T.VAT_CONFLICT: lambda n: say_count(
+        "The VAT of {count} record contradicts itself", "The VAT of {count} records contradicts itself", n
+    ),
+    T.INVALID_INVOICE: lambda n: say_count(
+        "{count} invoice may not meet § 14(4) UStG", "{count} invoices may not meet § 14(4) UStG", n
+    ),
+    T.INVALID_VAT_ID: lambda n: say_count(
+        "{count} EU sale lacks a valid VAT ID", "{count} EU sales lack a valid VAT ID", n
+    ),
+    T.MISSING_EXCHANGE_RATE: lambda n: say_count(
+        "{count} foreign amount has no exchange rate", "{count} foreign amounts have no exchange rate", n
+    ),
+    T.BANK_STATEMENT_GAP: lambda _: say("The statements do not cover the whole period"),
+    T.BALANCE_MISMATCH: lambda _: say("Stated balances disagree with the rows between them"),
+    T.EXPIRED_BANK_SYNC: lambda _: say("A bank connection stopped before the period's end"),
+    T.UNRECONCILED_PAYOUTS: lambda n: say_count(
+        "{count} payout has no report behind it", "{count} payouts have no report behind them", n
+    ),
+    T.MISSING_TAX_SETTINGS: lambda _: say("A setting that this return needs is missing"),
+    T.UNSUPPORTED_CASE: lambda _: say("The books show a case that Voran does not handle"),
+    T.PERIOD_NOT_ENDED: lambda _: say("The period is still running"),
+    T.ELSTER_VALIDATION_ERROR: lambda _: say("The return does not pass ELSTER's checks unremarked"),
+    T.NOT_AUTHORIZED: lambda _: say("The right to file has lapsed"),
+    T.POSSIBLY_FILED_ELSEWHERE: lambda _: say("This period may have been filed already"),
+    T.SUBMISSION_OUTCOME_UNKNOWN: lambda _: say("The return may or may not have arrived"),
+    T.SUBMISSION_FAILED: lambda _: say("The return could not be handed over"),
+    T.PORTAL_UPLOAD_PENDING: lambda _: say("The upload to Mein ELSTER is not confirmed yet"),
+    T.FEED_FAILED: lambda n: say_count("{count} feed could not be read", "{count} feeds could not be read", n),
+    T.UNCLAIMED_INPUT_VAT: lambda n: say_count(
+        "{count} purchase has no invoice, so its VAT is not deducted",
+        "{count} purchases have no invoice, so their VAT is not deducted",
+        n,
+    ),
+    T.INVOICE_NUMBER_GAP: lambda _: say("Your own invoices' numbers have a gap"),
+    T.MISSING_EXPORT_PROOF: lambda n: say_count(
+        "{count} tax-free supply of goods needs its proof", "{count} tax-free supplies of goods need their proof", n
+    ),
+    T.TAX_PAYMENT_MISMATCH: lambda _: say("What was paid differs from what was declared"),
+    T.EARLIER_PERIOD_UNFILED: lambda n: say_count(
+        "{count} earlier return is still open", "{count} earlier returns are still open", n
+    ),
+    T.FILED_PERIOD_CHANGED: lambda _: say("The books have changed since a return was handed over"),
+    T.THRESHOLD_CROSSED: lambda _: say("A limit has been passed"),
+    T.DEADLINE_AT_RISK: lambda _: say("The deadline is near or past"),
+    T.OVERDUE_INVOICES: lambda n: say_count(
+        "{count} of your invoices is long unpaid", "{count} of your invoices are long unpaid", n
+    ),
+    T.UNUSUAL_FIGURES: lambda _: say("Figures are far from this company's history"),
+    T.RECAPITULATIVE_STATEMENT_DUE: lambda _: say("A Zusammenfassende Meldung is due"),
+}

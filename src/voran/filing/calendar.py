@@ -1,0 +1,46 @@
+"""Which returns a company owes, and what has been paid for them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from voran.books.ledger import Books
+from voran.books.tax_office import vat_payments
+from voran.core.models import Company
+from voran.filing import runs
+from voran.vat import entries
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+_OWED_BY_SMALL_BUSINESSES = {"46", "73", "84", "89", "93", "95", "69", "81", "86"}
+
+
+def periods(company: Company, until: date) -> Iterator[Period]:
+    """From the company's start to the period that holds a day."""
+    settings, day = company.tax_settings, company.start
+    while day <= until:
+        period = settings.period_around(day)
+        yield period
+        day = period.end + timedelta(1)
+
+
+def next_to_prepare(company: Company) -> Period:
+    """The first period without a filing."""
+    filed = runs.filed_returns(company)
+    return next(period for period in periods(company, date.max) if (Kind.USTVA, period) not in filed)
+
+
+def is_owed(books: Books, period: Period) -> bool:
+    """A Kleinunternehmer files only for periods with tax of their own (§ 18(4a) UStG)."""
+    if not books.settings.is_small_business(period.end):
+        return True
+    return any(cents for kz, cents in entries.sums(books.entries_in(period)).items() if kz in _OWED_BY_SMALL_BUSINESSES)
+
+
+def paid(books: Books) -> dict[Period, int | None]:
+    """Cents paid to the tax office for each period. None where a payment holds other taxes too."""
+    found: dict[Period, int | None] = defaultdict(int)
+    for payment in vat_payments(books):
+        so_far = found[payment.period]
+        found[payment.period] = so_far - payment.transaction.cents if payment.alone and so_far is not None else None
+    return dict(found)

@@ -1,0 +1,77 @@
+"""Everything that the checks of one return look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from voran.books.ledger import Books, Document, Transaction
+from voran.books.store import books_of
+from voran.core.models import Company
+from voran.elster.payload import Declaration, Filer
+from voran.filing import runs
+from voran.filing.declared import Declared, Filed, changed_lines, declared
+from voran.filing.models import Run
+from voran.vat.entries import Entry
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+from voran.vat.settings import Rhythm
+
+
+@dataclass
+class Case:
+    company: Company
+    run: Run
+
+    @cached_property
+    def period(self) -> Period:
+        return self.run.period
+
+    @cached_property
+    def books(self) -> Books:
+        return books_of(self.company)
+
+    @cached_property
+    def filed(self) -> Filed:
+        return runs.filed_returns(self.company)
+
+    @cached_property
+    def declared(self) -> Declared:
+        return declared(self.books, self.run.kind, self.period, self.filed)
+
+    @cached_property
+    def transactions(self) -> list[Transaction]:
+        return self.books.transactions_in(self.period)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return self.books.entries_in(self.period)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """Those that have, or may have, a bearing on the period."""
+        return [document for document in self.books.documents if self._touches(document)]
+
+    def _touches(self, document: Document) -> bool:
+        invoice = document.invoice
+        undated = not invoice.issued or any(doubt.field == "issued" for doubt in invoice.doubts)
+        if undated and not document.booked and self.run.state != "FILED" and not self.run.correction:
+            return True
+        days = (invoice.issued, invoice.supplied, document.received, document.counts_from)
+        if any(day and day in self.period for day in (*days, *(event.day for event in document.events))):
+            return True
+        # An invoice that comes months after the supply counts in between.
+        return bool(invoice.supplied and invoice.issued and invoice.supplied < self.period.start < invoice.issued)
+
+    @cached_property
+    def declaration(self) -> Declaration:
+        company, content, kind = self.company, self.declared, self.run.kind
+        before = self.filed.get((kind, self.period))
+        return Declaration(
+            kind,
+            self.period,
+            Filer(company.name, company.street, company.postcode, company.city, company.tax_number, company.vat_id),
+            {} if kind is Kind.ZM else content.figures,
+            content.marks,
+            changed_lines(before.lines, content.lines) or content.lines if before else content.lines,
+            self.run.correction,
+            company.tax_settings.of(self.period.year).period is Rhythm.MONTH,
+        )

@@ -1,0 +1,54 @@
+"""A check is a function from a case to findings. All of them run, so that a person sees every task at once."""
+
+from collections.abc import Callable, Iterable
+
+from voran.books.decisions import Accept
+from voran.filing.blockers import Blocker, Finding, gather
+from voran.filing.case import Case
+from voran.filing.checks import feeds, history, invoices, limits, postings, records, returns, statements
+from voran.vat.kinds import Kind
+
+Check = Callable[[Case], Iterable[Finding]]
+
+OF_RECORDS: tuple[Check, ...] = (records.documents, records.transactions)
+_OF_ANY_RETURN: tuple[Check, ...] = (returns.plausibility, returns.settings, returns.approver, returns.deadline)
+_OF_A_PERIOD: tuple[Check, ...] = (
+    returns.period_ended,
+    *OF_RECORDS,
+    records.customers_vat_ids,
+    statements.coverage,
+    statements.balances,
+    statements.twin_accounts,
+    postings.batches,
+    feeds.feeds,
+    history.overlapping_filing,
+)
+CHECKS: dict[Kind, tuple[Check, ...]] = {
+    Kind.USTVA: (
+        *_OF_ANY_RETURN,
+        *_OF_A_PERIOD,
+        records.unclaimed_input_vat,
+        statements.provider_fees,
+        invoices.number_gaps,
+        invoices.export_proofs,
+        invoices.overdue,
+        history.debited_already,
+        history.earlier_returns,
+        history.changed_since_filing,
+        history.tax_payments,
+        history.unusual_figures,
+        history.recapitulative_statement,
+        limits.small_business,
+        limits.ist,
+        limits.distance_sales,
+        limits.filing_period,
+    ),
+    Kind.ZM: (*_OF_ANY_RETURN, *_OF_A_PERIOD, limits.quarterly_zm),
+    Kind.EXTENSION: (*_OF_ANY_RETURN, history.debited_already),
+}
+
+
+def blockers_of(case: Case, checks: Iterable[Check] | None = None, also: Iterable[Finding] = ()) -> list[Blocker]:
+    accepted = {each for accept in case.books.decisions.bodies(Accept) for each in accept.fingerprints}
+    found = (finding for check in (CHECKS[case.run.kind] if checks is None else checks) for finding in check(case))
+    return gather((*also, *found), accepted)

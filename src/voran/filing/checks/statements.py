@@ -1,0 +1,103 @@
+"""Whether the statements are whole, and count nothing twice."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from voran.books import coverage as covered
+from voran.books.accounts import is_iban
+from voran.books.concerns import BlockerType as T
+from voran.books.decisions import ProviderFees
+from voran.books.entries import fee_of
+from voran.books.ledger import Account, Transaction
+from voran.books.parties import party_key
+from voran.books.standing import FEE_TREATMENTS
+from voran.filing.blockers import Finding, Item, Severity, transaction_item
+from voran.filing.case import Case
+from voran.text import Money, Text, say
+from voran.vat.money import tax_on
+
+_IMPORT = "voran import STATEMENT"
+
+
+def _item(case: Case, account: Account, reason: Text, command: str = _IMPORT, cents: int = 0) -> Item:
+    file = case.books.names[account.exports[-1].sha256][0]
+    amount, at_stake = Money(cents) if cents else None, abs(tax_on(cents, 19))
+    return Item(
+        id=account.key, kind="account", reason=reason, command=command, file=file, amount=amount, at_stake=at_stake
+    )
+
+
+def coverage(case: Case) -> Iterator[Finding]:
+    books, period = case.books, case.period
+    if period.end >= books.today:
+        return
+    for account in books.accounts.values():
+        for gap in covered.gaps(account, period.start, period.end):
+            if gap.visible:
+                reason = say("No statement covers {start} to {end}.", start=gap.start, end=gap.end)
+            else:
+                reason = say("Nothing shows whether money moved from {start} to {end}.", start=gap.start, end=gap.end)
+            yield (
+                T.BANK_STATEMENT_GAP,
+                Severity.BLOCKING if gap.visible else Severity.WARNING,
+                _item(case, account, reason),
+            )
+    # An export that names no account may well be of one of these.
+    unseen = [iban for iban in books.own.ibans if iban not in books.accounts]
+    unnamed = [
+        key for key, account in books.accounts.items() if not is_iban(key) and not (account.provider or account.card)
+    ]
+    if not books.batches and (len(unseen) > len(unnamed) or not books.accounts):
+        for iban in unseen or ["-"]:
+            item = Item(id=iban, kind="account", reason=say("No statement has been imported."), command=_IMPORT)
+            yield T.BANK_STATEMENT_GAP, Severity.WARNING, item
+
+
+def balances(case: Case) -> Iterator[Finding]:
+    for account in case.books.accounts.values():
+        for found in dict.fromkeys(covered.discrepancies(account)):
+            if found.start <= case.period.end and case.period.start <= found.end:
+                reason = say(
+                    "Between {start} and {end}, rows worth {amount} are missing or too many. Export these days again.",
+                    start=found.start,
+                    end=found.end,
+                    amount=Money(found.cents, found.currency),
+                )
+                yield T.BALANCE_MISMATCH, Severity.BLOCKING, _item(case, account, reason, cents=found.cents)
+
+
+def twin_accounts(case: Case) -> Iterator[Finding]:
+    """The same payment on two accounts, one of which is known by no IBAN: they may be one account."""
+    accounts = case.books.accounts
+    pairs = [
+        (key, other) for key, other in permutations(accounts, 2) if not is_iban(key) and (is_iban(other) or key < other)
+    ]
+    counted = {entry.source for entry in case.entries} if pairs else set()
+    for key, other in pairs:
+        theirs = {_likeness(row): row for row in case.period.cut(accounts[other].transactions)}
+        for row in case.period.cut(accounts[key].transactions):
+            if (twin := theirs.get(_likeness(row))) and counted & {row.id, twin.id}:
+                reason = say("{other} on {account} looks like the same payment.", other=twin.id, account=other)
+                item = transaction_item(row, reason, "voran import STATEMENT --account IBAN")
+                yield T.POSSIBLE_DUPLICATES, Severity.BLOCKING, item
+
+
+def _likeness(row: Transaction) -> object:
+    return row.day, row.cents, party_key(row.counterparty)[:12]
+
+
+def provider_fees(case: Case) -> Iterator[Finding]:
+    """Guides disagree on these fees, so the owner says once what the provider's own invoice shows."""
+    settled = {each.account for each in case.books.decisions.bodies(ProviderFees)}
+    for account in case.books.accounts.values():
+        if (
+            account.provider
+            and account.key not in settled
+            and (fees := sum(map(fee_of, case.period.cut(account.transactions))))
+        ):
+            reason = say(
+                "How are this provider's fees taxed? Its invoice or terms say. It is usual to book Stripe's as "
+                "purchase-eu-service and PayPal's as no-vat."
+            )
+            command = f"voran account {account.exports[0].statement.format} --fees {'|'.join(FEE_TREATMENTS)}"
+            yield T.MISSING_TAX_SETTINGS, Severity.BLOCKING, _item(case, account, reason, command, fees)

@@ -1,0 +1,94 @@
+"""A run: one return on its way from the books to the tax office."""
+
+import msgspec
+from django.db import models
+from django.utils import timezone
+
+from voran.core.models import Company
+from voran.filing.blockers import Blocker
+from voran.filing.declared import Declared
+from voran.filing.states import State
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+
+class Run(models.Model):
+    company = models.ForeignKey(Company, models.PROTECT, related_name="+")
+    kind_name = models.CharField(max_length=10)
+    period_name = models.CharField(max_length=7)
+    practice = models.BooleanField()
+    channel = models.CharField(max_length=10)
+    correction = models.BooleanField(default=False)
+    asked_for = models.BooleanField(default=False)  # a correction that a person opened stays, even if nothing differs
+    dropped = models.BooleanField(default=False)  # it turned out not to be needed
+    due = models.DateField()
+    state = models.CharField(max_length=20, default=State.SCHEDULED, db_index=True)
+    state_since = models.DateTimeField(default=timezone.now)
+
+    # What the checks last saw.
+    revision = models.BigIntegerField(default=-1)
+    checked_on = models.DateField(null=True)
+    declared_data = models.JSONField(null=True)
+    blockers_data = models.TextField(default="[]")
+
+    # The preview.
+    payload = models.BinaryField(null=True)
+    preview_hash = models.CharField(max_length=64, blank=True)
+    stamp = models.JSONField(null=True)
+    journal = models.CharField(max_length=128, blank=True)  # the gateway's, when it checked this payload
+    hints = models.JSONField(default=list)
+    rejection = models.JSONField(default=list)  # ELSTER's reasons against this payload
+
+    approved_hash = models.CharField(max_length=64, blank=True)
+    approved_by = models.CharField(max_length=300, blank=True)
+    approver_id = models.BigIntegerField(null=True)  # none on the command line
+    approved_at = models.DateTimeField(null=True)
+    snapshot = models.CharField(max_length=64, blank=True)  # the stored file with the approved entries
+
+    attempts = models.IntegerField(default=0)
+    next_attempt_at = models.DateTimeField(null=True)
+
+    ticket = models.CharField(max_length=64, blank=True)
+    filed_at = models.DateTimeField(null=True)
+    elsewhere = models.BooleanField(default=False)  # Voran does not hold the bytes that were filed
+    answer = models.CharField(max_length=64, blank=True)  # stored files
+    protocol = models.CharField(max_length=64, blank=True)
+    tolerated_data = models.JSONField(null=True)  # what the books may give without opening a correction
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["company", "kind_name", "period_name", "practice"],
+                condition=models.Q(dropped=False) & ~models.Q(state="FILED"),
+                name="one_open_run",
+            )
+        ]
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.kind_name)
+
+    @property
+    def period(self) -> Period:
+        return Period.parse(self.period_name)
+
+    @property
+    def words(self) -> str:
+        """How a command names it."""
+        return self.period_name if self.kind is Kind.USTVA else f"{self.period_name} --kind {self.kind}"
+
+    @property
+    def declared(self) -> Declared | None:
+        return msgspec.convert(self.declared_data, Declared | None)
+
+    @property
+    def tolerated(self) -> Declared | None:
+        return msgspec.convert(self.tolerated_data, Declared | None)
+
+    @property
+    def blockers(self) -> list[Blocker]:
+        return msgspec.json.decode(self.blockers_data, type=list[Blocker])
+
+    @blockers.setter
+    def blockers(self, blockers: list[Blocker]) -> None:
+        self.blockers_data = msgspec.json.encode(blockers).decode()

@@ -1,0 +1,135 @@
+"""What each outcome of a send means for its run."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import msgspec
+from django.utils import timezone
+
+from voran.books.concerns import BlockerType as T
+from voran.core import audit, outbox
+from voran.core.access import Access
+from voran.core.models import Company, Operation
+from voran.core.outbox import Urgency
+from voran.filing import runs
+from voran.filing.blockers import Blocker, Finding, Severity, gather
+from voran.filing.case import Case
+from voran.filing.checks import OF_RECORDS, blockers_of
+from voran.filing.checks.returns import deadline, gateway_findings, run_item
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.text import say, verbatim
+
+MOST_ATTEMPTS = 5
+FIRST_PAUSE = timedelta(minutes=1)  # and four times as long after each further attempt
+LONGEST_SILENCE = timedelta(minutes=30)
+
+
+def conclude(company: Company, access: Access, operation: Operation) -> None:
+    run = Run.objects.get(pk=operation.subject)
+    facts, key = {"operation": operation.key}, f"{operation.key} {operation.state}"
+    match operation.state:
+        case Operation.State.ACCEPTED:
+            _file(company, access, run, operation)
+            text = say("{period} is filed. Its ticket is {ticket}.", period=run.period, ticket=run.ticket)
+            outbox.tell(company, key, text, Urgency.SUCCESS)
+        case Operation.State.NOT_SENT:
+            run.attempts += 1
+            run.next_attempt_at = timezone.now() + FIRST_PAUSE * 4 ** (run.attempts - 1)
+            used_up = run.attempts >= MOST_ATTEMPTS
+            run.blockers = gather(failure(run) if used_up else (), set())
+            runs.move(company, access, run, State.FAILED if used_up else State.APPROVED, **facts)
+            if used_up:
+                outbox.tell(company, key, say("{period} could not be sent.", period=run.period), Urgency.FAILURE)
+        case Operation.State.REJECTED:
+            forget_approval(run)
+            run.rejection = operation.result.get("errors") or [str(say("ELSTER gave no reason."))]
+            run.blockers = gather(gateway_findings(run), set())
+            runs.move(company, access, run, State.NEEDS_INPUT, **facts)
+            outbox.tell(company, key, say("ELSTER rejected {period}.", period=run.period), Urgency.FAILURE)
+        case Operation.State.UNKNOWN:
+            run.blockers = gather(_waiting(run, operation), set())
+            runs.move(company, access, run, State.NEEDS_INPUT, **facts)
+            text = say(
+                "It is unknown whether {period} arrived. Ask the tax office before sending again.", period=run.period
+            )
+            outbox.tell(company, key, text, Urgency.FAILURE)
+        case Operation.State.DENIED:
+            forget_approval(run)
+            # The gateway knows of an accepted return for this period, so these figures can only correct it.
+            if operation.result.get("other_ticket"):
+                run.correction = run.asked_for = True
+            run.journal, run.blockers, run.revision = "", [], -1
+            if run.state == State.SUBMITTING:
+                runs.move(company, access, run, State.NEEDS_INPUT, **facts)
+            runs.move(company, access, run, State.RECONCILING, **facts)
+
+
+def _file(company: Company, access: Access, run: Run, operation: Operation) -> None:
+    result, digest = operation.result, audit.sha256(bytes(operation.payload))
+    run.ticket, run.filed_at, run.blockers = result["ticket"], timezone.now(), []
+    run.answer, run.protocol = result.get("answer", ""), result.get("protocol", "")
+    if result.get("other_hash", digest) != digest:
+        run.elsewhere, run.tolerated_data, run.declared_data = True, run.declared_data, None
+    run.revision = -1
+    content = audit.sha256(msgspec.json.encode(run.declared, order="sorted"))
+    runs.move(
+        company, access, run, State.FILED, operation=operation.key, hash=digest, ticket=run.ticket, content=content
+    )
+
+
+def forget_approval(run: Run) -> None:
+    run.approved_hash = run.approved_by = run.snapshot = ""
+    run.approver_id = run.approved_at = run.next_attempt_at = None
+    run.attempts = 0
+
+
+def failure(run: Run) -> Iterator[Finding]:
+    last = runs.operations_of(run).last()
+    cause = verbatim(" ".join(last.result.get("errors", ())) if last else "")
+    reason = say(
+        "{count} attempts did not reach the tax office. Nothing was filed. {cause}", count=MOST_ATTEMPTS, cause=cause
+    )
+    yield T.SUBMISSION_FAILED, Severity.BLOCKING, run_item(run, reason, f"voran retry {run.words}")
+
+
+def waiting_blockers(case: Case, operation: Operation) -> list[Blocker]:
+    """The tasks of a run whose payload has left, and whose outcome is open."""
+    run, found = case.run, list(_waiting(case.run, operation))
+    if case.declared != run.declared or any(each.blocks for each in blockers_of(case, OF_RECORDS)):
+        reason = say(
+            "The books have changed since the return was handed over. If it is filed, confirm it and a correction "
+            "opens. If not, confirm that and approve the new figures."
+        )
+        found.append((T.FILED_PERIOD_CHANGED, Severity.WARNING, run_item(run, reason, _confirm(run))))
+    return gather([*found, *deadline(case)], set())
+
+
+def _confirm(run: Run) -> str:
+    return f"voran confirm {run.words} --ticket TICKET | --not-filed"
+
+
+def _waiting(run: Run, operation: Operation) -> Iterator[Finding]:
+    if operation.effect == runs.PORTAL:
+        reason = say("Upload the file in Mein ELSTER, send it there, and record the Transferticket.")
+        yield T.PORTAL_UPLOAD_PENDING, Severity.WARNING, run_item(run, reason, _confirm(run))
+    elif operation.state == Operation.State.UNKNOWN:
+        if ticket := operation.result.get("other_ticket"):
+            reason = say(
+                "The gateway has filed this period before, with the ticket {ticket} and other bytes. If that return "
+                "holds these figures, confirm its ticket. If not, confirm --not-filed, and these go out as a "
+                "correction.",
+                ticket=ticket,
+            )
+        else:
+            reason = say(
+                "A send for this period may have arrived. Ask the tax office whether it holds the return, "
+                "and record the answer. {cause}",
+                cause=verbatim(" ".join(operation.result.get("errors", ()))),
+            )
+        yield T.SUBMISSION_OUTCOME_UNKNOWN, Severity.BLOCKING, run_item(run, reason, _confirm(run))
+    elif timezone.now() - operation.begun_at > LONGEST_SILENCE:
+        reason = say(
+            "The gateway has not said what became of the send. Voran keeps asking, and sends nothing meanwhile."
+        )
+        yield T.SUBMISSION_FAILED, Severity.BLOCKING, run_item(run, reason, "voran doctor")

@@ -1,0 +1,85 @@
+"""Advancing a return as far as it can go without a person."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from voran.books.store import books_of
+from voran.core.access import Access, locked
+from voran.core.choices import Role
+from voran.core.models import Company
+from voran.errors import Refused
+from voran.filing import effects, runs
+from voran.filing.case import Case
+from voran.filing.checks import OF_RECORDS, blockers_of
+from voran.filing.checks.history import differs_from_filing
+from voran.filing.collecting import collect
+from voran.filing.models import Run
+from voran.filing.reconciling import Trial, reconcile
+from voran.filing.states import State
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+_MOST_TRIALS = 3  # while the books keep changing; the sweeper takes it from there
+
+
+@contextmanager
+def locked_with_books(access: Access, role: Role, *, person: bool = False) -> Iterator[Company]:
+    """Works the books out before taking the lock, so that it is held only briefly."""
+    access.require(role, person=person)
+    books_of(access.company())
+    with locked(access, role, person=person) as company:
+        yield company
+
+
+def prepare(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
+    """Returns the period's newest run. A filed period whose books have changed gets a correction."""
+    with locked(access, Role.BOOKKEEPER) as company:
+        run = runs.history(company, kind, period).last()
+        if run is None:
+            runs.check_period(company, kind, period)
+            run = runs.open_run(company, access, kind, period)
+        if run.state == State.SCHEDULED:
+            runs.move(company, access, run, State.COLLECTING)
+        if run.rejection and access.is_person:
+            run.rejection, run.journal = [], ""
+            run.save()
+    collect(access, period)
+    return advance(access, period, kind)
+
+
+def advance(access: Access, period: Period, kind: Kind) -> Run:
+    trial = None
+    for _ in range(_MOST_TRIALS):
+        with locked_with_books(access, Role.BOOKKEEPER) as company:
+            run = _run_that_is_needed(company, access, runs.newest(company, kind, period))
+            if run.state != State.FILED:
+                reconcile(company, access, run, trial)
+        if run.state != State.RECONCILING:
+            break
+        trial = _try(run)
+    return run
+
+
+def _try(run: Run) -> Trial:
+    try:
+        return Trial(run.preview_hash, effects.gateway_for(run.practice).check(bytes(run.payload or b"")))
+    except Refused as refusal:
+        return Trial(run.preview_hash, refusal.text)
+
+
+def _run_that_is_needed(company: Company, access: Access, run: Run) -> Run:
+    """Opens a correction when the books have left the filed figures, and drops it when they are back."""
+    filed = run if run.state == State.FILED else runs.corrected_by(run)
+    if filed is None or (run is not filed and (run.asked_for or runs.unresolved(run))):
+        return run
+    case = Case(company, filed)
+    # Books that Voran has never filed from may hold open questions that the other filer knew the answers to.
+    questions = [] if filed.elsewhere else blockers_of(case, OF_RECORDS)
+    needed = differs_from_filing(case, filed) or any(each.blocks for each in questions)
+    if needed and filed.period.end >= company.start:
+        return runs.open_run(company, access, filed.kind, filed.period) if run is filed else run
+    if run is not filed:
+        runs.drop(company, access, run, "the books agree with the filed return")
+    filed.revision, filed.checked_on = company.revision, case.books.today
+    filed.save(update_fields=["revision", "checked_on"])
+    return filed

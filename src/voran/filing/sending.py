@@ -1,0 +1,141 @@
+"""Sending an approved return once, and recording what became of it."""
+
+import re
+
+from voran.core import audit, operations
+from voran.core.access import Access
+from voran.core.choices import Channel, Role
+from voran.core.models import Company, Operation
+from voran.core.operations import Result
+from voran.errors import Refused
+from voran.filing import runs
+from voran.filing.effects import ByGateway, ByPortal, effect_of
+from voran.filing.models import Run
+from voran.filing.preparing import advance, locked_with_books
+from voran.filing.reconciling import reconcile
+from voran.filing.states import State
+from voran.text import Text, say, verbatim
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+_MAY_HAVE_ARRIVED = (Operation.State.ACCEPTED, Operation.State.UNKNOWN, Operation.State.DENIED)
+
+
+def submit(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
+    """One attempt. On the portal channel it only notes that the person now holds the run's payload."""
+    operation = None
+    with locked_with_books(access, Role.BOOKKEEPER) as company:
+        run = runs.newest(company, kind, period)
+        was_approved = run.state == State.APPROVED
+        if was_approved:
+            reconcile(company, access, run)
+        if run.state == State.APPROVED:
+            operation = _begin(company, access, run)
+    if operation is None:
+        if run.state == State.RECONCILING:
+            run = advance(access, period, kind)
+        if was_approved:
+            raise Refused(
+                "The return has changed since it was approved, so nothing was sent. See: voran status {words}",
+                words=run.words,
+            )
+        raise Refused(
+            "{period} is {state}, and only an approved return is sent. See: voran status {words}",
+            period=period,
+            state=run.state,
+            words=run.words,
+        )
+    operations.carry_out(access, effect_of(operation), operation)
+    run.refresh_from_db()
+    return run
+
+
+def _begin(company: Company, access: Access, run: Run) -> Operation:
+    payload = bytes(run.payload or b"")
+    if audit.sha256(payload) != run.approved_hash:
+        raise Refused("The stored payload is not the approved one, so nothing was sent. Run: voran verify")
+    if run.channel == Channel.PORTAL:
+        access.require(Role.BOOKKEEPER, person=True)
+        operation = operations.begin(company, access, ByPortal(), run.pk, payload)
+    else:
+        context = {"practice": run.practice, "journal": run.journal, "follows": _follows(company, run)}
+        operation = operations.begin(company, access, ByGateway(), run.pk, payload, **context)
+    runs.move(company, access, run, State.SUBMITTING, operation=operation.key)
+    reconcile(company, access, run)
+    return operation
+
+
+def _follows(company: Company, run: Run) -> str | None:
+    """The last send for any part of this period that arrived or may have."""
+    alike = Run.objects.filter(company=company, practice=run.practice, kind_name=run.kind).only("period_name")
+    sent = runs.operations_of(*(each for each in alike if each.period.overlaps(run.period)))
+    last = sent.filter(effect=runs.GATEWAY, state__in=_MAY_HAVE_ARRIVED).last()
+    return None if last is None else str(last.result.get("other_operation") or last.key)
+
+
+def trouble(run: Run) -> Text | None:
+    """Why an attempt has left a run on the gateway's way without a result or a task."""
+    if run.state == State.SUBMITTING and run.channel != Channel.PORTAL:
+        return say(
+            "The gateway has not said what became of the send. Do not file by another way: “voran sweep” finds out."
+        )
+    last = runs.operations_of(run).last()
+    if run.state in (State.APPROVED, State.FAILED) and run.attempts and last:
+        return say(
+            "Nothing was sent, and the approval still holds. {cause}",
+            cause=verbatim(" ".join(last.result.get("errors", ()))),
+        )
+    return None
+
+
+def settle(access: Access, operation: Operation) -> None:
+    operations.settle(access, effect_of(operation), operation)
+
+
+def confirm(access: Access, period: Period, ticket: str | None, kind: Kind = Kind.USTVA) -> Run:
+    """A person's word on an upload or an unknown outcome: its ticket, or None if it was not filed."""
+    access.require(Role.BOOKKEEPER, person=True)
+    run = runs.newest(access.company(), kind, period)
+    operation = runs.unresolved(run)
+    if operation is None:
+        raise Refused("{period} is {state}, with no upload or send to confirm.", period=period, state=run.state)
+    result = (
+        Result(Operation.State.DENIED)
+        if ticket is None
+        else Result(Operation.State.ACCEPTED, {"ticket": checked_ticket(run, ticket)})
+    )
+    effect = effect_of(operation)
+    if isinstance(effect, ByGateway):
+        # What the gateway can still prove outranks what a person believes.
+        operations.settle(access, effect, operation)
+        operation.refresh_from_db()
+        if effect.pending or operation.state == Operation.State.OPEN:
+            raise Refused("The send may still be under way. Confirm once the gateway has answered: voran sweep --now")
+        if operation.state not in (Operation.State.UNKNOWN, result.state):
+            raise Refused("The gateway has just told the outcome itself. See: voran status {words}", words=run.words)
+    operations.record(access, effect, operation, result)
+    run.refresh_from_db()
+    return run if run.state == State.FILED else advance(access, period, kind)
+
+
+def checked_ticket(run: Run, text: str) -> str:
+    ticket = "".join(text.split())
+    if not re.fullmatch("[0-9A-Za-z_./-]{1,64}", ticket):
+        raise Refused("“{text}” is no ticket. Copy the Transferticket from the transmission protocol.", text=text)
+    if other := runs.runs_of(run.company).filter(ticket=ticket).exclude(pk=run.pk).first():
+        raise Refused("This is the ticket of the return for {period}. Each filing has its own.", period=other.period)
+    return ticket
+
+
+def retry(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
+    """Gives a failed run new attempts, if its approval still holds."""
+    with locked_with_books(access, Role.BOOKKEEPER, person=True) as company:
+        run = runs.newest(company, kind, period)
+        if run.state != State.FAILED:
+            raise Refused(
+                "{period} is {state}, and only a failed return is tried again.", period=period, state=run.state
+            )
+        run.attempts, run.next_attempt_at = 0, None
+        runs.move(company, access, run, State.APPROVED)
+        reconcile(company, access, run)
+    return advance(access, period, kind)

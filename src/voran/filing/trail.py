@@ -1,0 +1,126 @@
+"""From a Kennzahl to its entries, their files, and who or what decided each."""
+
+import zlib
+from collections.abc import Iterator
+from datetime import date
+
+import msgspec
+from msgspec import Struct
+
+from voran.books.decisions import Figure
+from voran.books.ledger import Books
+from voran.books.store import books_of
+from voran.core import files
+from voran.core.access import Access
+from voran.core.models import Company
+from voran.errors import Refused
+from voran.filing import runs
+from voran.filing.declared import entries_of
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.text import Text, say, verbatim
+from voran.vat.entries import Cause, Entry
+from voran.vat.forms import form_for
+from voran.vat.kennzahlen import RESULT
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+
+class Line(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One entry with all that explains it. Snapshots store these, so they change only with a migration."""
+
+    day: date
+    amounts: dict[str, int]  # cents for each Kennzahl
+    treatment: str
+    cause: Cause
+    source: str
+    counterparty: str = ""
+    number: str = ""  # of the invoice
+    vat_id: str = ""
+    file: str = ""
+    sha256: str = ""
+    row: int = 0
+    reason: Text
+    decided_by: str = "voran"
+    decision: int = 0
+    agent_run: int | None = None
+    payments: tuple[tuple[str, str, Text], ...] = ()  # each with its file's SHA-256 and why it was matched
+
+
+def explain(access: Access, period: Period, kennzahl: str, kind: Kind = Kind.USTVA) -> list[Line]:
+    """For a filed return, from the snapshot that was approved. Otherwise from the books as they are."""
+    fields = form_for(period.year).fields
+    if kennzahl not in fields or not fields[kennzahl].is_amount:
+        raise Refused("The form for {year} has no amount in Kz {kz}.", year=period.year, kz=kennzahl)
+    company = access.company()
+    run = runs.history(company, kind, period).last()
+    wanted = {kz for kz, field in fields.items() if field.effect} if kennzahl == RESULT else {kennzahl}
+    if run and run.state == State.FILED and run.snapshot and not run.elsewhere:
+        return [line for line in snapshot_of(run) if not wanted.isdisjoint(line.amounts)]
+    return list(_lines(company, period, wanted))
+
+
+def store_snapshot(company: Company, run: Run) -> str:
+    lines = [] if run.kind is Kind.EXTENSION else list(_lines(company, run.period, None))
+    return files.put(zlib.compress(msgspec.json.encode(lines), 1))
+
+
+def snapshot_of(run: Run) -> list[Line]:
+    return msgspec.json.decode(zlib.decompress(files.get(run.snapshot)), type=list[Line])
+
+
+def _lines(company: Company, period: Period, wanted: set[str] | None) -> Iterator[Line]:
+    books = books_of(company)
+    for entry in entries_of(books, period, runs.filed_returns(company)):
+        amounts = dict(entry.amounts())
+        if wanted is None or not wanted.isdisjoint(amounts):
+            yield line_of(books, entry)
+
+
+def line_of(books: Books, entry: Entry) -> Line:
+    origin = _origin(books, entry)
+    decision = books.decisions.get(origin.decision)
+    return msgspec.structs.replace(
+        origin,
+        amounts=dict(entry.amounts()),
+        vat_id=entry.vat_id,
+        file=books.names[origin.sha256][0] if origin.sha256 else "",
+        decided_by=decision.actor if decision else "voran",
+        agent_run=(decision.agent_run if decision else None) or origin.agent_run,
+    )
+
+
+def _origin(books: Books, entry: Entry) -> Line:
+    line = Line(
+        day=entry.day,
+        amounts={},
+        treatment="" if entry.cause is Cause.FIGURE else entry.treatment,
+        cause=entry.cause,
+        source=entry.source,
+        reason=say("The Sondervorauszahlung that was filed for this year."),
+    )
+    if document := books.find_document(entry.source):
+        return msgspec.structs.replace(
+            line,
+            counterparty=document.party.name,
+            number=document.invoice.number,
+            sha256=document.sha256,
+            reason=document.reason,
+            decision=document.decision,
+            agent_run=document.agent_run,
+            payments=tuple((each.transaction.id, each.transaction.sha256, each.reason) for each in document.payments),
+        )
+    if (transaction := books.find_transaction(entry.source)) and (verdict := transaction.verdict):
+        is_fee = entry.cause is Cause.FEE
+        return msgspec.structs.replace(
+            line,
+            counterparty=transaction.account if is_fee else transaction.counterparty,
+            sha256=transaction.sha256,
+            row=transaction.line,
+            reason=say("The provider's fee, treated as the account's setting says.") if is_fee else verdict.reason,
+            decision=0 if is_fee else verdict.decision,
+        )
+    decision = books.decisions.get(int(entry.source[1:])) if entry.source.startswith("E") else None
+    if decision and isinstance(decision.body, Figure):
+        return msgspec.structs.replace(line, reason=verbatim(decision.body.reason), decision=decision.number)
+    return line

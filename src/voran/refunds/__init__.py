@@ -1,0 +1,1 @@
+"""Customer refunds: the second guarded action."""
