@@ -77,6 +77,7 @@ def test_layout_survives_saving_again():
         ("02.07.2026;A;x;-1.50", "another decimal mark"),
         ("02.07.2026;A;x;7;-1,00", "more cells than there are titles"),
         ("02.07.2026,A,x,-1.00", "does not fit the columns"),
+        ("A;02.07.2026;-1,00;x", "does not fit the columns"),
         ('02.07.2026;A;"x;-1,00\n03.07.2026;B;y";-2,00', "quotation mark"),
     ],
 )
@@ -183,3 +184,7 @@ def test_too_many_rows_are_refused(monkeypatch):
 
 def test_a_column_of_s_and_h_beyond_the_last_title():
     assert payments("Buchungstag;Name;Umsatz\n01.07.2026;A;1,50;S\n") == [("2026-07-01", -150)]
+
+
+def test_an_open_quotation_mark_in_the_titles_gives_no_empty_statement():
+    assert refusal('Datum;Betrag;"Name\n01.07.2026;-1,50;A\n02.07.2026;-1,50;B\n')

@@ -208,6 +208,7 @@ def _spelling(title: str) -> str:
 def _settle(titles: list[str], places: dict[str, list[int]], named: Mapping[str, int]) -> None:
     """Decide what a bank's title means only in the company of others."""
     taken = {place for found in places.values() for place in found}
+    taken.update(place for place, title in enumerate(titles) if re.search("[;,|]", title))  # a wrong separator
     if "amount" not in named and named.keys() & {"debit", "credit"}:
         places.pop("amount", None)
     if "amount" in named or not places.keys() >= {"debit", "credit"}:
@@ -217,6 +218,7 @@ def _settle(titles: list[str], places: dict[str, list[int]], named: Mapping[str,
     for meaning, hint in _HINTS.items():
         if places.keys().isdisjoint((meaning, *stand_ins.get(meaning, ()))):
             found = [place for place, title in enumerate(titles) if place not in taken and hint.search(key(title))]
+            taken.update(found)
             places.update({meaning: found} if found else {})
     _tell_twins_apart(titles, places)
     # Beside a purpose, Buchungstext is the bank's word for the kind.

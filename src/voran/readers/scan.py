@@ -22,6 +22,7 @@ _SUM_OR_BALANCE = re.compile(
     r"|(?:sub|grand )?total|sum|balance)"
     r"(?:\W*(?:$|\d)| (?:vom|am|per|zum|der|in|on|at|as|of|soll|haben|eur|amount|credits?|debits?|(?:ein|aus|um)\w+)\b)"
 )
+_SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*\d[./-]\d\d?[./-]\d")  # by an open quotation mark
 _DESCRIBING = ("counterparty", "payer", "payee", "purpose", "text", "kind")
 _TARGOBANK = ["Buchungstag", "Buchungstext", "Soll", "Haben", "", "", "Auftragskonto"]
 
@@ -56,6 +57,8 @@ def _is_targobank(cells: list[str]) -> bool:
 
 def _header(cells: list[str], mappings: Mappings) -> Header | None:
     if not 2 <= len(cells) <= limits.COLUMNS or any(map(is_date, cells)):
+        return None
+    if any(_SWALLOWED_ROW.search(cell) for cell in cells):
         return None
     header = recognise(cells, mappings)
     return header if is_complete(header) else None
@@ -162,7 +165,10 @@ class _Filling:
         if dated or priced or figures:
             return not _is_sum_or_balance(cells) and sum(bool(tidy(cell)) for cell in cells) > (1 if priced else 2)
         parts = [part.strip('"') for cell in cells[:50] for part in re.split(r"[;\t|]|,(?!\d\d?\b)", cell[:2000])]
-        if len(parts) > 2 and is_date(parts[0]) and any(map(is_amount, parts[1:])) and not _is_sum_or_balance(parts):
+        # A shorter row may introduce the next table, unless it starts with a date.
+        dates = parts if len(parts) >= self.width else parts[:1]
+        priced = any(is_amount(part) and not is_date(part) for part in parts)
+        if len(parts) > 2 and priced and any(map(is_date, dates)) and not _is_sum_or_balance(parts):
             raise Unreadable(
                 "Line {line} looks like a payment but does not fit the columns. Correct it, or export the file again.",
                 line=first,

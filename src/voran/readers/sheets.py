@@ -79,7 +79,7 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
             _check_extent(data)
         book = load_workbook(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        grids = [book.get_sheet_by_name(name) for name in names]
+        grids = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         if sum((grid.total_height + 1) * (grid.total_width + 1) for grid in grids) > limits.WORKBOOK_CELLS:
             raise _too_large()
         return [_worksheet(grid.to_python(skip_empty_area=False)) for grid in grids]
