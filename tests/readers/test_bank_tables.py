@@ -187,4 +187,4 @@ def test_a_column_of_s_and_h_beyond_the_last_title():
 
 
 def test_an_open_quotation_mark_in_the_titles_gives_no_empty_statement():
-    assert refusal('Datum;Betrag;"Name\n01.07.2026;-1,50;A\n02.07.2026;-1,50;B\n')
+    assert "quotation mark" in refusal('Datum;Betrag;"Name\n01.07.2026;-1,50;A\n02.07.2026;-1,50;B\n')

@@ -58,10 +58,12 @@ def _is_targobank(cells: list[str]) -> bool:
 def _header(cells: list[str], mappings: Mappings) -> Header | None:
     if not 2 <= len(cells) <= limits.COLUMNS or any(map(is_date, cells)):
         return None
-    if any(_SWALLOWED_ROW.search(cell) for cell in cells):
-        return None
     header = recognise(cells, mappings)
-    return header if is_complete(header) else None
+    if not is_complete(header):
+        return None
+    if any(map(_SWALLOWED_ROW.search, cells)):
+        raise Unreadable("A quotation mark in or above the titles swallows the next rows. Remove it.")
+    return header
 
 
 def _tables(
