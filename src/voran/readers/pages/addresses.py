@@ -33,15 +33,21 @@ _PREFIXES = {code: code for code in COUNTRIES.values()} | {
     "I": "IT",
 }
 _TOWN = r"[^\W\d_][^\d\t]{1,35}"
+_STATES = (
+    "California|New York|Texas|Washington|Delaware|Florida|Massachusetts|Illinois|Colorado|Georgia|Oregon|Utah|Nevada"
+    "|Virginia|Wyoming|Arizona|Pennsylvania|New Jersey|North Carolina|Ohio|Michigan|Minnesota"
+)
 _POSTCODES = [
     (country, re.compile(pattern))
     for country, pattern in (
         ("US", rf"(?:{_TOWN},? )?\(?[A-Z]{{2}}\)?,? \d{{5}}(?:-\d{{4}})?(?:,? [A-Za-z. ]+)?"),
+        ("US", rf"(?:{_TOWN}, )?(?:{_STATES}),? \d{{5}}(?:-\d{{4}})?(?:,? [A-Za-z. ]+)?"),
         ("NL", rf"(?:NL[ -])?\d{{4}} ?[A-Z]{{2}},? {_TOWN}"),
         (
             "",
             rf"(?:(?P<prefix>[A-Z]{{1,2}}) ?[ -] ?)?(?:\d{{4,5}}|\d\d-\d{{3}}|\d{{3}} \d\d|\d{{4}}-\d{{3,4}}) ?{_TOWN}(?: \d\d?)?",
         ),
+        ("", rf"{_TOWN}, (?P<prefix>)\d{{5}}"),
         ("GB", rf"(?:{_TOWN},? )?[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}}(?:,? {_TOWN})?"),
         ("IE", rf"(?:{_TOWN}(?: \d\d?)?,? )?[A-Z]\d[\dW] ?[A-Z][A-Z\d]{{3}}(?:,? {_TOWN})?|Dublin \d\d?(?:, {_TOWN})?"),
     )
@@ -50,6 +56,11 @@ _SEPARATOR = re.compile(r"\s*[·•●|▪■◦∙⋅*]\s*|,\s*|\s[-–—/]\s"
 _STREET = re.compile(
     r"[a-z].*\d+ ?[a-z]?(?: ?[-/] ?\d+ ?[a-z]?)?$|^\d+[a-z]?,? [a-z]|stra(?:s|ss|b)e|str\.|platz|allee|weg\b|street|road"
     r"|avenue|postfach|\bbox\b|floor|suite|house\b"
+)
+# "1600 Main Street" looks like a postcode and a town.
+_NUMBERED_STREET = re.compile(
+    r"^\d+,? (?:rue|chemin|avenue|boulevard|route|calle)\b|^\d[^,]* (?:st|street|ave|avenue|road|rd|blvd|boulevard|drive|dr"
+    r"|way|lane|parkway|pkwy|highway|place|square|quay)\.?(?:$|,| [a-z]{1,5}\b)"
 )
 LEGAL_FORM = re.compile(
     r"\b(?:g?gmbh|mbh|ag|kg|ug|ohg|gbr|kgaa|e\. ?k|e\. ?v|eg|se|partg|ltd|limited|inc|llc|llp|plc|corp|corporation|b\.?v|n\.?v"
@@ -62,10 +73,11 @@ _ROLES = {
     r"|sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber|^(?:kunde|customer|client|buyer|empfanger|an|to|gast|mieter)\W*$"
     r"|factuuradres|facturation|factur\w+ a|gebucht fur|issued to|recipient|nabywca|destinatario|anmelder|kundenanschrift",
     "seller": r"verka?e?ufer|verkauft von|sold by|rechnungs(?:er|aus)?steller|^(?:lieferant|supplier|seller|vendor|from|von"
-    r"|absender|aussteller|vermieter)\W*$|leistender|leistungserbringer|auftragnehmer|service provider|issued by|bill from"
+    r"|absender|aussteller|vermieter)\W*$|leistender|leistungserbringer|auftragnehmer|service provider|issued by|(?:bill|invoice) from"
     r"|vendeur|fournisseur|sprzedawca|gutschrift(?:s)?empf",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
+_SALUTATION = re.compile(r"(?:herrn?|frau|firma|an)\W*$")
 _FIELD = re.compile(r"(?:name|anschrift|adresse|address|firma|attn)\s?:\s*")
 _NO_NAME = re.compile(
     r"^\W*(?:(?:herrn?|frau|firma|an|rechnung|invoice|quittung|receipt|kassenbon|gutschrift|angebot|kopie)\W*$|tel|fax|www|http"
@@ -95,8 +107,8 @@ def addresses(document: Document) -> list[Address]:
         if not re.search(r"\d{3}|[A-Z]\d|Dublin", line.text) and line.low.strip() not in COUNTRIES:
             continue
         # Bullets set wide apart still join one line.
-        joined = re.search(r"\t[·•●|]\t", line.text)
-        for cell in [line.span(0, len(line.text))] if joined else line.cells:
+        joined = re.finditer(r"(?:\t?[·•●|]\t?|[^\t])+", line.text)
+        for cell in (line.span(*match.span()) for match in joined):
             if address := _on_one_line(document, cell) or _block(document, cell, found):
                 found.append(address)
     return found
@@ -104,6 +116,8 @@ def addresses(document: Document) -> list[Address]:
 
 def _postcode(text: str) -> str | None:
     """The country that a line of postcode and town suggests, "" if it suggests none, None if it is no such line."""
+    if _NUMBERED_STREET.search(fold(text)):
+        return None
     for country, pattern in _POSTCODES:
         if match := pattern.fullmatch(text.strip(" *")):
             if country == "US" and text[:3] in ("DE ", "FR "):
@@ -160,7 +174,7 @@ def _block(document: Document, cell: Span, earlier: list[Address]) -> Address | 
 
 
 def _aligned(document: Document, cell: Span, step: int) -> Iterator[Span]:
-    for other in document.column(cell, step, 1.9):
+    for other in document.column(cell, step, 3.2 if step < 0 else 1.9):
         sides = (
             other.left - cell.left,
             other.right - cell.right,
@@ -178,8 +192,13 @@ def _upward(document: Document, cell: Span) -> tuple[list[Span], str]:
         role = _ROLE.search(above.low)
         if role and len(above.text) < role.end() + 22 and not LEGAL_FORM.search(above.low):
             return cells, role.lastgroup or ""
+        if _SALUTATION.match(above.low):
+            return [above, *cells], "buyer"
+        if re.search("@|http|www", above.low):
+            continue
         lower = cells[0] if cells else cell
-        apart = len(cells) >= 2 and lower.top - above.bottom > 0.9 * lower.height
+        named = len(cells) >= 2 and not re.search(r"\d", cells[0].low)
+        apart = named and lower.top - above.bottom > 0.9 * lower.height and not above.before.endswith(":\t")
         if (
             apart
             or _postcode(above.text) is not None
@@ -218,4 +237,4 @@ def _name(cells: list[Span]) -> str:
 
 
 def is_name(cell: Span) -> bool:
-    return not _NO_NAME.search(fold(_value(cell))) and not cell.text.endswith(":")
+    return not _NO_NAME.search(fold(_value(cell))) and not cell.text.endswith(":") and not _ROLE.fullmatch(cell.low)

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.layout import Document, Span, fold
 from voran.readers.pages.values import MONTH, MONTHS, YEAR, PrintedDate, amounts_in, dates_in, month_end
 from voran.readers.records import Doubt, Invoice
 from voran.text import say
@@ -46,7 +46,7 @@ _USES = [
         (
             Use.OTHER,
             r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$|geb(?:urts|oren|\.)|vertrag"
-            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|laufzeit|gu?e?ltig bis|valid (?:un|thr)"
+            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
             r"|expir|druckdatum|gedruckt|printed|ursprung|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
             rf"|(?:\bzur?|for|to|bezug|unsere[r]?|storno der|abschlag\w*|anzahlung\w*|abzgl\.?) ?{_DOCUMENT}|schreiben",
         ),
@@ -85,6 +85,7 @@ _RANGE_START = re.compile(rf"(?:\d\d?\.(?: ?\d\d?\.?)?|{MONTH}\.? \d\d?|\d\d?\.?
 _MONTH_NAMED = re.compile(rf"(?<![a-z])({MONTH})\.? ?({YEAR})(?!\d)|(?<![\d./-])(\d\d?) ?[/.] ?({YEAR})(?![\d/-])")
 _WEEK = re.compile(rf"\bkw ?(?:\d\d? ?- ?)?(\d\d?)[ /]+({YEAR})")
 _EXPLICIT_SUPPLY = re.compile(r"(?:leistungs|liefer|abrechnungs)(?:datum|zeitraum|monat)|(?:service|billing) period")
+_PAYMENT_ROW = re.compile(r"zahlung|payment|virement|transfer|uberweisung|karte\b|card\b|\bvisa\b")
 _TIME = re.compile(r"\d\d?:\d\d")
 _NOT_ENGLISH = re.compile(r"rechnung|datum|factu|fattura|montant|summe")
 _ISSUE_ORDER = (
@@ -112,7 +113,7 @@ class Mention:
 
 def with_dates(invoice: Invoice, document: Document) -> Invoice:
     mentions = _mentions(document, invoice)
-    issue, rivals, doubts = _issue(mentions, document)
+    issue, rivals, doubts = _issue(mentions, document, invoice)
     issued = issue.day if issue else None
     supplied, supply_doubts = _supply(mentions, document, issue)
     due = [mention.day for mention in mentions if mention.use is Use.DUE]
@@ -150,20 +151,28 @@ def _month_first(printed: list[PrintedDate], document: Document, invoice: Invoic
 
 
 def _label(document: Document, span: Span, start: int) -> str:
-    """The words to the left, else those above, else the end of the line before."""
+    """The words to the left, else those above."""
     cell = span.cell
     own = span.line.low[max(start, cell.start) : span.start]
     if re.search("[a-z]{2}", own) and not re.fullmatch(r"\W*(?:vom|am|von|bis|from|on|[a-z]{2,3}\.?,?)\W*", own):
         wrapped = start == 0 and cell.start == 0 and span.line.text[0].islower() and document.above(cell, 0.7)
-        return f"{wrapped.low} {own}" if wrapped else own
+        return f"{wrapped.low} {own}" if wrapped and not wrapped.low.endswith(",") else own
     beside = [part for part in span.line.low[start : cell.start].split("\t") if re.search("[a-z]{2}", part)]
-    if beside and _classify(f"{beside[-1]} {own}") is not Use.UNKNOWN:
-        return f"{beside[-1]} {own}"
+    label = " ".join([*beside[-2 if beside and len(beside[-1]) < 5 else -1 :], own])
+    if label.startswith("/") and (upper := document.above(span.line.span(span.before.rfind("/"), cell.start), 0.7)):
+        return upper.low + label  # "Rechnungsdatum" over "/Lieferdatum"
+    # Words that already have their number say nothing about a date further right.
+    if beside and _classify(label) is not Use.UNKNOWN and not re.search(r"\d{3}\S*\s*$", label):
+        return label
     for steps, above in enumerate(document.column(cell, -1, 1.8)):
-        if steps > 6 or not any(dates_in(above.low)):
-            # Running text goes on at the margin; a header stands over its value.
-            known = _classify(above.low) is not Use.UNKNOWN and (len(above.text) < 40 or cell.start == 0)
-            return f"{above.low} {own}" if known and not re.search(r"\d{3}\W*$", above.low) else own
+        if steps < 8 and len(above.text) < 26 and any(one.start == 0 for one in dates_in(above.low)):
+            continue  # a column of dates
+        # A header stands over its value; running text goes on at the margin.
+        near = len(above.text) < 40 or (cell.start == 0 and not above.low.endswith("."))
+        complete = re.search(r"\d{3}\W*$|,$", above.low) and own.strip() != "vom"
+        if near and not complete and _classify(f"{above.low} {own}") is not Use.UNKNOWN:
+            return f"{above.low} {own}"
+        break
     return own
 
 
@@ -181,14 +190,15 @@ def _use(span: Span, label: str) -> Use:
     use = _classify(label)
     in_table = "\t" in span.line.text and any(amounts_in(span.after)) and label not in span.before
     if in_table and (use in (Use.DATED, Use.UNKNOWN, Use.SUPPLIED)):
-        return Use.ITEM
+        return Use.PAID if _PAYMENT_ROW.search(span.line.low) else Use.ITEM
     if use is not Use.UNKNOWN:
         return use
     if re.match(r".{0,40}(?:fa?e?llig|abgebucht|eingezogen|zu zahlen|u?e?berweisen)", span.after.split("\t")[0]):
         return Use.DUE
     if _TIME.search(span.after[:18]) or _TIME.search(span.before[-12:]):
         return Use.TIMED
-    return Use.ALONE if len(span.cell.text) <= len(span.text) + 4 else Use.UNKNOWN
+    named = re.search(r"\b(?:am|vom|bis|zum|on|by)\W*$|:\s*$", span.before)
+    return Use.ALONE if not named and len(span.cell.text) <= len(span.text) + 4 else Use.UNKNOWN
 
 
 def _close_range(mention: Mention, previous: Mention | None, document: Document, start: int) -> None:
@@ -204,18 +214,28 @@ def _close_range(mention: Mention, previous: Mention | None, document: Document,
     else:
         return
     use = _classify(mention.label)
+    if re.search("ferien|urlaub|geschlossen|gu?e?ltig", span.after):
+        use = Use.OTHER
     mention.use = Use.SUPPLIED if use is Use.SUPPLIED else Use.OTHER if use is Use.OTHER else Use.PERIOD_END
 
 
-def _issue(mentions: list[Mention], document: Document) -> tuple[Mention | None, list[date], list[Doubt]]:
+def _issue(
+    mentions: list[Mention], document: Document, invoice: Invoice
+) -> tuple[Mention | None, list[date], list[Doubt]]:
     for use in _ISSUE_ORDER:
         if found := [mention for mention in mentions if mention.use is use]:
             break
     else:
         return None, [], [Doubt("issued", say("No date of issue was found on the page."))]
+    number = fold(invoice.number)
+    if invoice.refers_to:  # then "Rechnungsdatum" may be that of the cited invoice
+        found = [m for m in found if re.search("beleg|gutschrift|storno|korrektur|credit|document", m.label)] or found
+    found = [mention for mention in found if number and number in mention.label] or found
     best = found[0]
     peers = [m for m in mentions if m.use is Use.DATED] if use is Use.TITLED else []
-    if peers and peers[0].day > best.day:  # the letter's own date, over a line that cites an earlier invoice
+    if (
+        peers and peers[0].day > best.day and not (number and number in best.label)
+    ):  # the letter's own date, over a line that cites an earlier invoice
         best, found = peers[0], peers + found
     rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
     repeated = sum(mention.day == best.day for mention in mentions) > 1
@@ -248,9 +268,10 @@ def _supply(mentions: list[Mention], document: Document, issue: Mention | None) 
         return max(named), []
     if periods:
         return _latest(periods)
-    if _SAME_DAY.search(document.low.replace("\n", " ").replace("\t", " ")):
+    if _SAME_DAY.search(" ".join(document.low.split())) or (issue and re.search("/ ?(?:liefer|leistung)", issue.label)):
         return issued, []
-    if hinted:
+    # A month that is merely mentioned counts only if the invoice can be for it.
+    if hinted := [day for day in hinted if issued and -370 < (day - issued).days < 45]:
         return max(hinted), []
     if items:
         return _latest(items)
@@ -281,6 +302,8 @@ def _named_periods(document: Document, *, labelled: bool) -> Iterator[date]:
             use = _classify(_label(document, span, 0))
             if labelled != (use is Use.SUPPLIED) or use in (Use.OTHER, Use.DUE, Use.ORDERED):
                 continue
+            if not (labelled or _is_subject(span)):
+                continue
             if match.re is _WEEK:
                 if 1 <= int(match[1]) <= 52:
                     yield date.fromisocalendar(int(match[2]), int(match[1]), 5)
@@ -288,6 +311,12 @@ def _named_periods(document: Document, *, labelled: bool) -> Iterator[date]:
                 yield month_end(int(match[2]), MONTHS[match[1]])
             elif 1 <= int(match[3]) <= 12 and (labelled or re.search(r"(?:monat|fur|miete) $", span.before)):
                 yield month_end(int(match[4]), int(match[3]))
+
+
+def _is_subject(month: Span) -> bool:
+    """Whether the month is named in a title, an item or a sentence about the work, and not in an advertisement."""
+    about = re.search(r"rechnung|invoice|\bfu?e?r\b|\bfor\b|monat|month|miete", month.before)
+    return bool(about) or any(amounts_in(month.line.low)) or len(month.cell.text) < len(month.text) + 25
 
 
 def _due_by_terms(document: Document, issued: date | None) -> date | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import islice
 
 from voran.readers.pages.layout import Document, Line, Span
 from voran.readers.pages.values import CURRENCY, Amount, amounts_in, as_rate, rates_in
@@ -34,7 +35,7 @@ TAX_WORD = (
 )
 _TOTAL_WORD = r"(?:su[mn]{1,3}e|\bsum\b|t[o0]ta+l|gesa[mn]t|betrag|amount|preis|price|montant|bedrag|importe|razem|suma\b|beitrag)"
 _WITH = r"(?:in[ck]l\w*|einschl\w*|\bmit|\bwith|\binc\b|after)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? |der |\d\d )*"
-_WITHOUT = r"(?:ex[ck]l\w*|ohne|without|before|\bvor|\bex\b|\bhors|\bo\.)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? )*"
+_WITHOUT = r"(?:ex[ck]l\w*|ohne|without|w/o|before|\bvor|\bex\b|\bhors|\bo\.)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? )*"
 _ROLES = [
     (role, re.compile(pattern))
     for role, pattern in (
@@ -43,20 +44,23 @@ _ROLES = [
             Role.ASIDE,
             r"skonto|escompte|(?<![a-z])u?e?bertrag|carried|brought|[ck]apital|punkte|ersparnis|gespart|saving|kaution"
             r"|der (?:zu|ab)schlage|allowance|(?:deckungs|versicherungs|auftrags)summe|gewicht|weight|bruttopreis ?:"
-            r"|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b|§ ?35 ?a|lohn(?:anteil|kosten)",
+            r"|neue\w* (?:\w+ )?abschlag|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b|§ ?35 ?a|lohn(?:anteil|kosten)",
         ),
         (Role.TIP, r"^(?!.*(?:in[ck]l|mit|ohne)).*(?:trinkgeld|\btipp?\b(?!:? \w)|gratuity|pourboire)"),
         (Role.CHANGE, r"ru?e?ckgeld|wechselgeld|\bzuru?e?ck\W*$|\bchange\b|retourgeld|\brendu"),
         (
             Role.PREPAID,
-            r"anzahlung|vorauszahlung|abschlags?(?:zahlung|rechnung)|abschla?e?ge|teil(?:zahlung|rechnung)|akonto|acompte"
+            r"anzahlung|vorauszahlung|abschlags?(?:zahlung|rechnung)|abschla?e?ge|teil(?:zahlung|rechnung)|akonto|geleistete|bereits (?:be|ge)zahlt|already paid|acompte"
             r"|pre-?pa(?:id|yment)|down ?payment|advance|deposit (?:paid|received)|less deposit|aanbetaling",
         ),
         (Role.DUE, r"(?:in[ck]l\w*|mit)\W+(?:trinkgeld|tip)"),
         (Role.TAX, rf"(?:enthalt|darin|davon|includes|\bdont\b|of which|waarvan).*{TAX_WORD}(?!.*netto)"),
         (Role.NET, rf"{_WITHOUT}{TAX_WORD}"),
         (Role.GROSS, rf"(?:{_TOTAL_WORD}|zahlen|brutto|due).*{_WITH}{TAX_WORD}"),
-        (Role.NET, r"netto|\bnet\b(?! (?:a payer|payable|due))|\bh\.?t\b|taxable|imponib|grondslag|basis|bemessung"),
+        (
+            Role.NET,
+            r"netto|\bnet\b(?! (?:a payer|payable|due))|\bh\.?t\b|taxable|imponib|grondslag|basis(?!menge)|bemessung",
+        ),
         (Role.GROSS, r"brutto|\bgross\b|\bt\.?t\.?c\b|\btvac\b"),
         (Role.NONE, rf"{TAX_WORD}.*(?:\b(?:auf|von|on|aus|over|sur)|%.* of)\W*$"),
         (Role.TAX, TAX_WORD),
@@ -64,7 +68,7 @@ _ROLES = [
             Role.DUE,
             r"zu ?(?:be)?zahlen|zahl(?:ungs)?(?:betrag|summe)|offene?r?\b|rest(?:betrag|summe|forderung)|fa?e?llig"
             r"|\bdue\b|payable|to pay|a payer|a regler|te betalen|da pagare|a pagar|zaplaty|balance|saldo|verbleib"
-            r"|uberweis|\bbuchen|abgebucht|abbuchung|einzug|nachzahlung|outstanding|forderung",
+            r"|uberweis|\bbuchen|abgebucht|abbuchung|einzug|nachzahlung|outstanding|residual|forderung",
         ),
         (
             Role.PAID,
@@ -90,7 +94,9 @@ _ROLES = [
     )
 ]
 _LETTERS = re.compile("[a-z]{2}")
-_NO_TAX_RATE = re.compile(r"rabatt|skonto|discount|nachlass|remise|korting|zins|interest|trinkgeld|\btip\b|provision")
+_NO_TAX_RATE = re.compile(
+    r"rabatt|\brab\.|skonto|\bdisc|nachlass|\brem(?:ise|\.)|korting|zins|interest|trinkgeld|\btip\b|provision"
+)
 _BARE_RATE = re.compile(r"(?<!\S)(\d{1,2}(?:[.,]\d\d?)?)(?!\S)")
 _TAX = re.compile(TAX_WORD)
 # More than any invoice's totals need; a long itemised bill is read from both ends.
@@ -203,16 +209,27 @@ def _is_rate_header(header: str) -> bool:
     return bool(re.search(r"%|satz|\brate\b|taux", header)) and not re.search(r"\d|betrag|amount|netto", header)
 
 
+def _tax_rates(line: Line, document: Document) -> list[Decimal]:
+    """The row's percentages, but not those in a column of discounts."""
+    found = []
+    for cell in line.cells:
+        if rates := rates_in(cell.low):
+            over = (above.low for above in islice(document.column(cell, -1, 8), 30) if not rates_in(above.low))
+            header = next(over, "") if not _is_worded(cell.low) else ""
+            found += [] if len(header) < 16 and _NO_TAX_RATE.search(header) and not _TAX.search(header) else rates
+    return found
+
+
 def _row(line: Line, amounts: list[Amount], headers: _Headers) -> FigureRow:
     about_tax = bool(_TAX.search(line.low))
-    rates = rates_in(line.low) if about_tax or not _NO_TAX_RATE.search(line.low) else []
+    rates = _tax_rates(line, headers.document) if about_tax or not _NO_TAX_RATE.search(line.low) else []
     figures: list[Figure] = []
     end = 0
     for amount in amounts:
         span = line.span(amount.start, amount.end)
         label, header = _label(line.low[end : amount.start]), headers.over(span)
         if len(amounts) > 1 and not rates and not amount.currency and amount.cents < 2800 and _is_rate_header(header):
-            rates = [as_rate(span.text)] if _TAX.search(header) or "satz" in header else []
+            rates = [as_rate(span.text)] if (_TAX.search(header) or "satz" in header) and amount.cents % 10 == 0 else []
             if rates:
                 continue
         figures.append(Figure(span, amount.cents, amount.currency, label, header, role_of(label), role_of(header)))
@@ -252,7 +269,10 @@ def _share_labels(row: FigureRow, headers: _Headers) -> None:
 
 def _share_label(first: Figure, group: list[Figure]) -> None:
     role = first.role
-    if role in (Role.TOTAL, Role.GROSS, Role.SUBTOTAL):
+    if len(group) > 1 and all(rates_in(figure.header) for figure in group):  # a column for each rate
+        for figure in group:
+            figure.role = role if role is Role.TAX else Role.NONE
+    elif role in (Role.TOTAL, Role.GROSS, Role.SUBTOTAL, Role.DUE):
         largest = max(figure.size for figure in group)
         for figure in group:
             if len(group) > 1 and figure.column in (Role.NET, Role.TAX) and role is not Role.SUBTOTAL:
@@ -271,7 +291,12 @@ def _share_label(first: Figure, group: list[Figure]) -> None:
 def _role_from_around(figure: Figure, row: FigureRow, headers: _Headers) -> Role:
     """From the words that follow it, or those right above where it stands alone."""
     after = figure.span.after.split("\t")[0][:30]
-    if len(row.figures) == 1 and _is_worded(after) and role_of(after) in (Role.TAX, Role.DUE, Role.GROSS, Role.PAID):
+    if (
+        len(row.figures) == 1
+        and len(figure.label) < 25
+        and _is_worded(after)
+        and role_of(after) in (Role.TAX, Role.DUE, Role.GROSS, Role.PAID)
+    ):
         return role_of(after) if not re.search(_WITH, after) else Role.NONE
     above = headers.document.above(figure.span.cell, 1.6)
     if figure.label or not above or above.line in headers.amounts:

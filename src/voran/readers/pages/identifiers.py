@@ -44,7 +44,9 @@ def identifiers(document: Document) -> Iterator[Identifier]:
         for match in _VAT_ID.finditer(line.text):
             span, value = line.span(*match.span()), compact_vat_id(match[0])
             label = _label(document, span)
-            if "iban" not in label[-8:] and (_VAT_LABEL.search(label) or value[:2] == "DE" or valid_vat_id(value)):
+            if "iban" not in label[-8:] and (
+                _VAT_LABEL.search(label) or value[:2] in ("DE", "CH") or valid_vat_id(value)
+            ):
                 yield Identifier("vat_id", value, span, bool(_ADDRESSEES.search(label)))
         for match in _TAX_NUMBER.finditer(line.low):
             span = line.span(*match.span(1))

@@ -33,15 +33,21 @@ _TITLES = {
     r"|remittance advice|quittung|kundenbeleg",
 }
 _TITLE = re.compile(
-    r"\W*(?:(?:ihre?|unsere?|your|kopie|copy|duplikat|betreff:?|subject:?) )?(?:"
+    r"\W*(?:(?:ihre?|unsere?|your|kopie|copy|duplikat|original|betreff:?|subject:?) ?)?(?:"
     + "|".join(f"(?P<{name.replace('-', '_')}>{pattern})" for name, pattern in _TITLES.items())
     + r")(?:s?-?(?:nummer|nr))?(?![a-z])(?!-[a-z/]| ?/ ?liefer| (?:date|datum|address|total|amount|to)\b)"
 )
 _SELF_BILLED = re.compile(
     r"selbst ausgestellt|gutschrifts?verfahren|self[- ]?bill|§ ?14 ?(?:abs\.? ?|\()2|abrechnungsgutschrift"
     r"|(?:provisions|honorar|vergutungs|einspeise)-?gutschrift|\(389\)|leistender\b|leistungserbringer"
-    r"|(?:von ihnen erbrachte|ihre (?:erbrachten )?(?:leistung|lieferung|tatigkeit|vermittlung))"
 )
+_EARNED = re.compile(
+    r"von ihnen erbracht|ihre (?:erbrachten )?(?:leistung|tatigkeit|vermittlung)|provision|honorar|tantieme"
+)
+_AFTER_TITLE = (
+    r"(?:$|\S*\d|(?:nr|no|n|nummer|number|zur?|vom|fur|for|from|to|uber|des|kopie|copy|paid|[a-z]{1,3} \d+)\b|.*\)|/)"
+)
+_DEMANDS = re.compile(r"rechnungs-?(?:betrag|datum|nummer|nr)|invoice (?:number|no|date|total)|u?e?berweisen sie")
 _REFUND = re.compile(
     r"storn|retoure|ruck(?:gabe|sendung|nahme|erstatt)|erstatt|reklam|korrektur|nachlass|kulanz|mangel|bonus|\(381\)"
     r"|(?:zur?|auf|unsere|der|ursprungs|original) ?rechnung|rechnungs?-?(?: ?nr|nummer)"
@@ -83,57 +89,77 @@ def sort_of(document: Document) -> Sort:
         return Sort(InvoiceKind.QUOTE)
     if not titles:
         return Sort(InvoiceKind.INVOICE, titled=False)
-    name = _leading(titles)
+    name = _leading(titles, document)
+    doubts = _kind_doubts(name, titles, document)
     if name == "self_billed" or (name == "credit" and "gutschrift" in titles[name].low):
-        return _gutschrift(document, named=name == "self_billed")
+        sort = _gutschrift(document, named=name == "self_billed")
+        return sort._replace(doubts=(*sort.doubts, *doubts))
     if name == "receipt":
         return _receipt(document, titles[name])
-    return Sort(_KINDS.get(name, InvoiceKind.INVOICE), credit=name == "credit")
+    return Sort(_KINDS.get(name, InvoiceKind.INVOICE), credit=name == "credit", doubts=doubts)
 
 
 def _titles(document: Document) -> dict[str, Span]:
-    """For each sort, the most prominent cell of the first page that starts with its name and is no sentence or item."""
+    """For each sort, the largest cell of the first page that starts with its name and is set like a title."""
     found: dict[str, Span] = {}
+    priced_lines = 0
     for line in document.lines[:70]:
         for cell in line.cells if not line.page else ():
-            spaced_out = re.fullmatch(r"(?:[a-z] ){4,}[a-z]", cell.low)
-            match = _TITLE.match(cell.low.replace(" ", "") if spaced_out else cell.low)
-            if not match or not match.lastgroup or cell.text[0].islower() and len(cell.text) > match.end():
+            match = _TITLE.match(cell.low)
+            if not match or not (name := match.lastgroup):
                 continue
-            if any(amounts_in(cell.line.low[cell.start :])) and not re.search(
-                r"nr|no\b|#", cell.low[: match.end() + 5]
-            ):
-                continue
-            if len(cell.low.split()) <= 12 and cell.height > 1.1 * getattr(found.get(match.lastgroup), "height", 0):
-                found[match.lastgroup] = cell
+            rest = cell.low[match.end() :]
+            labelled = re.match(rf"\W*{_AFTER_TITLE}", rest) and not any(amounts_in(line.low[cell.start :]))
+            # Lower down, and in rows of headers, such words belong to items and terms.
+            plain = labelled and (name == "invoice" or (priced_lines < 2 and (len(line.cells) < 4 or rest)))
+            larger = name not in found or cell.height > 1.1 * found[name].height
+            if larger and (_is_large(cell, document) or (plain and not (cell.text[0].islower() and rest))):
+                found[name] = cell
+        priced_lines += any(amounts_in(line.low))
     return found
 
 
-def _leading(titles: dict[str, Span]) -> str:
+def _is_large(cell: Span, document: Document) -> bool:
+    return cell.height > (1.4 if document.scanned else 1.15) * document.type_height and not any(amounts_in(cell.after))
+
+
+def _leading(titles: dict[str, Span], document: Document) -> str:
     """Large type beats a label such as "Angebot: 17"; at one size, the more particular title wins."""
-    tallest = max(cell.height for cell in titles.values())
-    leading = {name: cell for name, cell in titles.items() if cell.height > 0.85 * tallest}
-    if "invoice" in leading and len(leading) > 1:
-        invoice = leading["invoice"]
-        for name in ("quote", "receipt"):
-            # "Angebot" over "Rechnung an", unlike "Lieferschein 17" in an invoice's head.
-            if (
-                name in leading
-                and leading[name].line.index < invoice.line.index
-                and not re.search(r"\d|nr|:", leading[name].low)
-            ):
-                return name
+    leading = {name: cell for name, cell in titles.items() if _is_large(cell, document)} or titles
+    for name in ("quote", "receipt") if "invoice" in leading else ():
+        # "Angebot" over "Rechnung an", unlike "Lieferschein 17" in an invoice's head.
+        cell = leading.get(name)
+        if cell and cell.line.index < leading["invoice"].line.index and not re.search(r"\d|nr|:", cell.line.low):
+            return name
     return next(name for name in _TITLE.groupindex if name in leading)
+
+
+def _kind_doubts(name: str, titles: dict[str, Span], document: Document) -> tuple[Doubt, ...]:
+    """Taking an invoice for a quote drops it from the books, and taking it for a credit note turns its sign."""
+    if name == "quote" and not _is_large(titles[name], document) and _DEMANDS.search(document.low):
+        return (Doubt("kind", say("This may be an invoice, or only a quote or a delivery note.")),)
+    if name == "reminder" and "invoice" in titles and _is_large(titles["invoice"], document):
+        return (Doubt("kind", say("This may be an invoice, or only a reminder.")),)
+    if (
+        name == "credit"
+        and re.search(r"u?e?berweisen sie|please (?:pay|remit)", document.low)
+        and not _is_negative(document)
+    ):
+        return (Doubt("sign", say("This credit note asks for a payment, so it may be a charge.")),)
+    return ()
+
+
+def _is_negative(document: Document) -> bool:
+    return sum(amount.cents < 0 for line in document.lines for amount in amounts_in(line.low)) > 1
 
 
 def _gutschrift(document: Document, *, named: bool) -> Sort:
     """The word means a refund in trade, and an invoice written by the buyer in law."""
-    self_billed = named or bool(_SELF_BILLED.search(document.low))
-    negative = sum(amount.cents < 0 for line in document.lines for amount in amounts_in(line.low)) > 1
-    refund = negative or bool(_REFUND.search(document.low))
-    if self_billed and not negative:
+    self_billed, earned = named or bool(_SELF_BILLED.search(document.low)), bool(_EARNED.search(document.low))
+    negative, refund = _is_negative(document), bool(_REFUND.search(document.low))
+    if not negative and (self_billed or (earned and not refund)):
         return Sort(InvoiceKind.INVOICE, self_billed=True)
-    if refund and not self_billed:
+    if (negative or refund) and not (self_billed or earned):
         return Sort(InvoiceKind.INVOICE, credit=True)
     doubt = Doubt("kind", say("This Gutschrift may be a refund, or an invoice that the buyer wrote."))
     return Sort(InvoiceKind.INVOICE, credit=not self_billed, self_billed=self_billed, doubts=(doubt,))

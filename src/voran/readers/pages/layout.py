@@ -6,11 +6,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 # Patterns run on one line at a time; this bounds what the worst of them can cost.
 LONGEST_LINE = 400
+_LEADER = re.compile(r"(?<![._])[._]{3,}(?=\s?[^._])")
+_SPACED_OUT = re.compile(r"(?<!\S)(?:[^\W\d] ){4,}[^\W\d](?!\S)")
 
 
 class Piece(NamedTuple):
@@ -54,6 +57,7 @@ class Line:
                 self.text += _gap(before, piece)
             self.starts.append(len(self.text))
             self.text += piece.text
+        self.text = _LEADER.sub(lambda dots: "\t" * len(dots[0]), self.text)
         self.low = fold(self.text)
         self.top = min(piece.top for piece in self.pieces)
         self.bottom = max(piece.bottom for piece in self.pieces)
@@ -123,10 +127,21 @@ class Document:
         self.lines: list[Line] = []
         for page, page_rows in enumerate(pages):
             for row in page_rows:
-                for part in _bounded(row):
+                for part in _bounded(_closed_up(row)):
                     self.lines.append(Line(part, page, len(self.lines)))
         self.text = "\n".join(line.text for line in self.lines)
         self.low = "\n".join(line.low for line in self.lines)
+
+    @cached_property
+    def type_height(self) -> float:
+        """That of the body text."""
+        return median(line.pieces[0].bottom - line.pieces[0].top for line in self.lines) if self.lines else 1
+
+    @cached_property
+    def is_roll(self) -> bool:
+        """Whether the paper is as narrow as a till's."""
+        ends = [x for line in self.lines for x in (line.pieces[0].left, line.pieces[-1].right)]
+        return bool(ends) and max(ends) - min(ends) < 30 * self.type_height
 
     def above(self, span: Span, reach: float = 1.5) -> Span | None:
         """The nearest cell over this one, if at most `reach` line heights lie between."""
@@ -178,6 +193,22 @@ def _without_overprint(row: list[Piece]) -> list[Piece]:
         for before, piece in pairwise(row)
         if piece.text != before.text or piece.left - before.left > 0.2 * (before.right - before.left)
     ]
+
+
+def _closed_up(row: list[Piece]) -> list[Piece]:
+    """Titles are sometimes s p a c e d out."""
+    joined: list[Piece] = []
+    for single, group in groupby(row, lambda piece: len(piece.text) == 1 and piece.text.isalpha()):
+        run = list(group)
+        if single and len(run) > 4:
+            joined.append(run[0]._replace(text="".join(piece.text for piece in run), right=run[-1].right))
+        else:
+            joined += [_without_spacing(piece) if " " in piece.text else piece for piece in run]
+    return joined
+
+
+def _without_spacing(piece: Piece) -> Piece:
+    return piece._replace(text=_SPACED_OUT.sub(lambda word: word[0].replace(" ", ""), piece.text))
 
 
 def _bounded(row: list[Piece]) -> Iterator[list[Piece]]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from voran.readers.pages.layout import Document, Span
-from voran.readers.pages.values import amounts_in, dates_in
+from voran.readers.pages.values import YEAR, amounts_in, dates_in
 
-_NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|#|id\b)"
+_NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|n\.|#|(?<!abrechnungs-)id\b)"
 _INVOICE = r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|honorarnote)"
-_CREDIT = r"(?:gutschrift|credit ?(?:note|memo)|avoir|creditnota|(?:rechnungs)?korrektur|storno(?:beleg)?)"
+_CREDIT = r"(?:gutschrift|credit ?(?:note|memo)|avoir|creditnota|(?:rechnungs)?korrektur|storno(?:beleg)?|(?:storno|korrektur)-?rechnung)"
 _OTHER = r"(?:angebot|auftragsbestatigung|lieferschein|quote|quotation|kostenvoranschlag|mahnung)"
 _CODED = r"(?: ?\([^)]{1,40}\)){0,2}"
 # Earlier patterns are surer. Each ends where the number may start.
@@ -62,15 +62,13 @@ def numbers(document: Document, *, credit: bool) -> Numbers:
     """`credit` says that the document is a credit note or a correction, which usually cites an invoice."""
     found = list(_labelled(document))
     own = [one for one in found if not one.cited and (credit or one.rank)]
+    if not own and not credit:  # "zur Rechnung 17" may be all that a letter says
+        own = [one._replace(rank=6) for one in found if one.rank in (1, 2)]
     if not own:
         return Numbers("", [], _distinct(found), False, False)
-    best = min(own, key=lambda one: one.rank)
-    if best.rank == 0 or (credit and best.rank < 3):  # "Rechnung 17" under it is the one that it corrects
-        peers = [one for one in own if one.rank == best.rank]
-    else:
-        peers = [one for one in own if max(one.rank, 2) == max(best.rank, 2)]
-        peers = [one for one in peers if one.rank <= best.rank or one.span.line.page != best.span.line.page]
-    rivals = [one for one in peers if one.number != best.number]
+    # On a credit note with a number of its own, "Rechnungsnummer" is that of the invoice.
+    best = min(own, key=lambda one: 0.5 if credit and one.rank == 3 else one.rank)
+    rivals = [one for one in own if one.rank == best.rank and one.number != best.number]
     cited = [one for one in found if one.number != best.number and (one.cited or (credit and one.rank in (1, 2)))]
     repeated = sum(one.number == best.number for one in found) > 1
     unsure = document.scanned and (_is_misreadable(best.number) or (best.span.confidence < _LEGIBLE and not repeated))
@@ -96,7 +94,7 @@ def _labelled(document: Document) -> Iterator[Numbered]:
             for match in pattern.finditer(line.low):
                 label = line.span(*match.span())
                 value = None if match.start() in taken else _value_for(document, label, rank)
-                if value:
+                if value and not (rank in (0, 2, 4) and re.fullmatch(YEAR, value.text)):
                     taken.update(range(match.start(), match.end()))
                     prepayment = re.match("abschlag|anzahlung|teil", label.low) and any(amounts_in(value.after))
                     cited = _CITED.search(label.before.split("\t")[-1]) or _CITING_LABEL.search(
@@ -136,4 +134,5 @@ def _value_at(place: Span, offset: int) -> Span | None:
     rest = line.low[start:]
     is_date = any(one.start == 0 and one.end >= end - start for one in dates_in(rest[:30]))
     is_amount = any(one.start == 0 for one in amounts_in(rest[:30])) or re.match(r"\d+ ?%|\d\d?:\d\d", rest)
-    return None if is_date or is_amount or end - start > 40 else line.span(start, end)
+    is_file = re.search(r"\.(?:pdf|xml)$", line.low[start:end])
+    return None if is_date or is_amount or is_file or end - start > 40 else line.span(start, end)

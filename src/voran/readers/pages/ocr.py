@@ -1,6 +1,7 @@
 """A picture's text with boxes, upright and straightened. Runs offline, on the models inside rapidocr's wheel."""
 
 import math
+import re
 import threading
 import unicodedata
 from functools import cache
@@ -113,7 +114,9 @@ def _read(picture: "Image", boxes: list[Corners]) -> list[tuple[str, float]]:
 
 def _latin(text: str) -> str:
     """The model also knows Chinese, and sometimes picks its wide commas and digits."""
-    return " ".join(unicodedata.normalize("NFKC", text.replace("。", ".").replace("、", ",")).split())
+    plain = " ".join(unicodedata.normalize("NFKC", text.replace("。", ".").replace("、", ",")).split())
+    # Tills set the comma wide.
+    return re.sub(r"(?<![\d.,/])(\d+) ?, (?=\d\d(?![\d.,:/]))", r"\1,", plain)
 
 
 def _slope(box: Corners) -> float:

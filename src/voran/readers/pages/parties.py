@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from voran.readers.pages.addresses import LEGAL_FORM, Address, addresses, is_name
@@ -14,6 +15,7 @@ from voran.text import say
 from voran.vat.countries import EU, compact_vat_id, vat_id_country
 
 _CLEAR_LEAD = 2.5
+_TOWNS = {"AT": r"\d (?:wien|graz|linz|salzburg|innsbruck)$", "CH": r"\d (?:zurich|bern|basel|geneve|luzern|zug)$"}
 _GERMAN = re.compile(
     r"stra(?:s|ss|b)e|str\.|weg\b|platz|allee|ring\b|gasse|gmbh|damm\b|ufer\b|markt\b|graben|\b(?:am|im|an der) "
 )
@@ -43,12 +45,12 @@ def parties(document: Document, own: Party | None, *, self_billed: bool) -> Part
     marks = list(identifiers(document))
     _weigh_places(entities, document, self_billed=self_billed)
     if own:
-        _weigh_identity(entities, marks, document, own, self_billed=self_billed)
+        _weigh_identity(entities, marks, own, self_billed=self_billed)
     issuer, addressee = _sides(entities, document)
     _hand_out(marks, issuer, addressee, own, self_billed=self_billed)
     seller, buyer = (addressee, issuer) if self_billed else (issuer, addressee)
     delivered = next((_country_of(a) for a in found if a.role == "delivery" and not _is_payee(a, document)), "")
-    doubts = _doubts(issuer, addressee, entities) if own else ()
+    doubts = _doubts(issuer, addressee, document) if own else ()
     return Parties(_party(seller, own, document), _party(buyer, own, document), delivered, doubts)
 
 
@@ -64,17 +66,21 @@ def _key(name: str) -> str:
 
 def _same_name(one: str, other: str) -> bool:
     short, long = sorted((_key(one), _key(other)), key=len)
-    return bool(short) and (fuzz.ratio(short, long) >= 90 or (len(short) >= 8 and short in long))
+    return bool(short) and (fuzz.ratio(short, long) >= 90 or (len(short) >= 8 and long.startswith(short)))
 
 
 def _is_own(address: Address, own: Party) -> bool:
-    if any(_same_name(text, own.name) for text in [address.name, *address.lines[:-2]]):
+    """The company's name anywhere, or part of it, such as the owner's name, at the company's address."""
+    mine = _key(own.name)
+    if mine and any(fuzz.ratio(_key(text), mine) >= 92 for text in [address.name, *address.lines[:-2]]):
         return True
-    # The owner's own name, or a trade name, at the company's address.
-    place = _key(" ".join(address.lines[-2:])).replace("strase", "str")
+    if not own.address:
+        return _same_name(address.name, own.name)
+    home = _key(own.address).replace("strase", "str")
+    parts = [_key(line).replace("strase", "str") for line in address.lines[-2:]]
     words = set(re.findall(r"[a-z]{4,}", LEGAL_FORM.sub("", fold(own.name))))
-    at_home = fuzz.partial_ratio(place, _key(own.address).replace("strase", "str")) >= 95 and len(place) > 10
-    return at_home and bool(own.address) and (not address.name or any(word in address.low for word in words))
+    at_home = all(fuzz.partial_ratio(part, home) >= 90 for part in parts)
+    return at_home and (not address.name or any(word in address.low for word in words))
 
 
 def _entities(found: list[Address], document: Document, own: Party | None) -> list[Entity]:
@@ -169,27 +175,27 @@ def _belongs(mark: Identifier, own: Party) -> bool:
     return mark.value in (compact_vat_id(own.vat_id), *own.ibans)
 
 
-def _weigh_identity(
-    entities: list[Entity], marks: list[Identifier], document: Document, own: Party, *, self_billed: bool
-) -> None:
+def _weigh_identity(entities: list[Entity], marks: list[Identifier], own: Party, *, self_billed: bool) -> None:
     """The issuer must print its tax ID, and asks for money on its own account."""
     mine = next((entity for entity in entities if entity.is_own), None)
+    owned = [mark for mark in marks if _belongs(mark, own)]
     if not mine:
-        if not any(_belongs(mark, own) for mark in marks):
+        if not owned:
             return
         entities.append(mine := Entity(own.name, is_own=True))
-    for sorts, weight in ((("vat_id", "tax_number"), 2.5), (("iban",), 3)):
-        relevant = [mark for mark in marks if mark.sort in sorts]
-        if any(mark.addressees and _belongs(mark, own) for mark in relevant):
-            mine.standing -= weight
-        elif not self_billed:
-            loose = [mark for mark in relevant if not mark.addressees and not _is_in_block(mark, entities)]
-            owners = {_belongs(mark, own) for mark in loose}
-            # An account that Voran does not know may still be the company's.
-            foreign = weight if sorts != ("iban",) else 1.5
-            mine.standing += weight * (owners == {True}) - foreign * (owners == {False})
-    if not any(entity.addresses for entity in entities if entity is not mine) and not _mentions(document, own.name)[1:]:
-        mine.standing -= 0.5
+    if self_billed:  # both tax IDs are printed, and the account is the seller's
+        mine.standing -= 3 * any(mark.sort == "iban" for mark in owned)
+        return
+    # A customer is told its own VAT ID at most, never its tax number.
+    mine.standing += 2 * any(mark.sort == "tax_number" for mark in owned) - 3 * (not owned)
+    for is_iban, for_own, for_other in ((False, 2.5, 2.5), (True, 3, 1.5)):  # Voran may not know all own accounts
+        relevant = [mark for mark in marks if (mark.sort == "iban") == is_iban]
+        if any(mark.addressees and mark in owned for mark in relevant):
+            mine.standing -= for_own
+            continue
+        loose = [mark for mark in relevant if not mark.addressees and (is_iban or not _is_in_block(mark, entities))]
+        owners = {mark in owned for mark in loose}
+        mine.standing += for_own * (owners == {True}) - for_other * (owners == {False})
 
 
 def _is_in_block(mark: Identifier, entities: list[Entity]) -> bool:
@@ -218,12 +224,19 @@ def _sides(entities: list[Entity], document: Document) -> tuple[Entity, Entity]:
     ranked = sorted(entities, key=lambda entity: -entity.standing)
     if len(ranked) > 1:
         mine = next((entity for entity in ranked[1:] if entity.is_own), None)
-        return ranked[0], mine or min(ranked[1:], key=lambda entity: entity.standing)
+        # A till receipt's further addresses are the shop's head office or operator.
+        addressed = [e for e in ranked[1:] if any(_is_addressee(address, document) for address in e.addresses)]
+        return ranked[0], mine or min(addressed, key=lambda entity: entity.standing, default=Entity(""))
     if ranked and (ranked[0].standing > 0 or (ranked[0].standing == 0 and not ranked[0].is_own)):
         ranked[0].name = ranked[0].name or _letterhead(document, "")
         return ranked[0], Entity("")
     addressee = ranked[0] if ranked else Entity("")
     return Entity(_letterhead(document, addressee.name)), addressee
+
+
+def _is_addressee(address: Address, document: Document) -> bool:
+    in_head = not (document.is_roll or address.first.line.page or _in_footer(address.first, document))
+    return bool(address.role) or in_head
 
 
 def _letterhead(document: Document, other: str) -> str:
@@ -238,31 +251,23 @@ def _letterhead(document: Document, other: str) -> str:
 def _hand_out(
     marks: list[Identifier], issuer: Entity, addressee: Entity, own: Party | None, *, self_billed: bool
 ) -> None:
+    mine, other = (issuer, addressee) if issuer.is_own else (addressee, issuer)
+    countries = {vat_id_country(mark.value) for mark in marks if mark.sort == "vat_id" and not mark.addressees}
     for mark in marks:
-        mine = next((entity for entity in (issuer, addressee) if entity.is_own), None)
         country = vat_id_country(mark.value) if mark.sort == "vat_id" else ""
-        by_country = [e for e in (issuer, addressee) if country and country in map(_country_of, e.addresses)]
         blocks = [(a.last.top, e) for e in (issuer, addressee) for a in e.addresses if _follows(mark, a)]
-        if own and mine and _belongs(mark, own):
+        if own and mine.is_own and _belongs(mark, own):
             owner = mine
-        elif mine and own and mark.sort == "vat_id" and own.vat_id and country != "DE":
-            owner = addressee if mine is issuer else issuer
+        elif own and mine.is_own and country and (own.vat_id or country != "DE"):
+            owner = other
         elif mark.addressees or (self_billed and mark.sort == "iban"):
             owner = addressee
         elif blocks and mark.sort != "iban":
             owner = max(blocks, key=lambda pair: pair[0])[1]
         else:
-            owner = (
-                by_country[0]
-                if len(by_country) == 1 and issuer.addresses and addressee in by_country and _has(marks, mark)
-                else issuer
-            )
+            theirs = len(countries) > 1 and country in map(_country_of, addressee.addresses)
+            owner = addressee if country and theirs else issuer
         owner.identifiers.append(mark)
-
-
-def _has(marks: list[Identifier], mark: Identifier) -> bool:
-    """Whether the page has another VAT ID that can be the issuer's."""
-    return any(other.sort == "vat_id" and other.value != mark.value for other in marks)
 
 
 def _country_of(address: Address) -> str:
@@ -270,45 +275,51 @@ def _country_of(address: Address) -> str:
 
 
 def _party(entity: Entity, own: Party | None, document: Document) -> Party:
-    def values(sort: str) -> list[str]:
-        return list(dict.fromkeys(mark.value for mark in entity.identifiers if mark.sort == sort))
+    def values(sort: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(mark.value for mark in entity.identifiers if mark.sort == sort))
 
-    vat_id, tax_number = next(iter(values("vat_id")), ""), next(iter(values("tax_number")), "")
-    by_id = vat_id_country(vat_id)
-    stated = next((address.country for address in entity.addresses if address.country), "")
-    usual = next(filter(None, map(_country_of, entity.addresses)), "")
-    domestic = entity.addresses and re.match(r"\d{5} ", entity.addresses[0].lines[-1]) and "rechnung" in document.low
-    country = stated or usual or (by_id if by_id in EU | {"GB", "CH", "NO"} else "")
     name = entity.name
     if own and entity.is_own:
-        name = (
-            name
-            if _same_name(name, own.name) and LEGAL_FORM.findall(fold(name)) != LEGAL_FORM.findall(fold(own.name))
-            else own.name
-        )
-    return Party(
+        # An invoice to the company under another legal form is addressed to someone else.
+        forms = [set(LEGAL_FORM.findall(fold(each))) for each in (name, own.name)]
+        name = name if all(forms) and forms[0] != forms[1] else own.name
+    address = max(entity.addresses, key=lambda address: (bool(address.role), len(address.lines) > 1), default=None)
+    party = Party(
         name=name,
-        address=", ".join(max(entity.addresses, key=lambda a: (bool(a.role), len(a.lines) > 1)).lines)
-        if entity.addresses
-        else "",
-        country=country or ("DE" if domestic or tax_number else ""),
-        vat_id=vat_id,
-        tax_number=tax_number,
-        ibans=tuple(values("iban")),
+        address=", ".join(line for line in address.lines if line != entity.name) if address else "",
+        vat_id=next(iter(values("vat_id")), ""),
+        tax_number=next(iter(values("tax_number")), ""),
+        ibans=values("iban"),
     )
+    stated = [address.country for address in entity.addresses] + [*map(_country_of, entity.addresses)]
+    return replace(party, country=next(filter(None, stated), "") or _likely_country(party, document))
 
 
-def _doubts(issuer: Entity, addressee: Entity, entities: list[Entity]) -> tuple[Doubt, ...]:
+def _likely_country(party: Party, document: Document) -> str:
+    """Within one country, letters leave it out."""
+    if (country := vat_id_country(party.vat_id)) in EU | {"GB", "CH", "NO"}:
+        return country
+    place = fold(party.address)
+    if re.search(r"(?:^| )\d{4} \D+$", place):
+        banks = [iban[:2] for iban in party.ibans if iban[:2] in ("AT", "CH", "BE", "LU", "DK")]
+        return next((code for code, towns in _TOWNS.items() if re.search(towns, place)), banks[0] if banks else "")
+    german = re.search(r"rechnung|mwst|\bde ?\d{9}\b", document.low) and not re.search(
+        r"\b(?:rue|via|calle|avenue)\b", place
+    )
+    return "DE" if party.tax_number or (german and re.search(r"(?:^| )\d{5} ?\D+$", place)) else ""
+
+
+def _doubts(issuer: Entity, addressee: Entity, document: Document) -> tuple[Doubt, ...]:
     if issuer.is_own or addressee.is_own:
         clear = issuer.standing - addressee.standing >= _CLEAR_LEAD
+        # Where the sender's letterhead is a picture, only the company's own name and VAT ID are left.
+        clear = clear and bool(addressee.name or any(mark.sort != "vat_id" for mark in issuer.identifiers))
     else:
         # On the company's own letterhead its name may be a picture; then the only address is the customer's.
-        clear = bool(issuer.identifiers) or len(entities) != 1 or issuer.standing > 0 or _heads_page(issuer)
+        clear = (
+            bool(issuer.identifiers or addressee.name)
+            or issuer.standing > 0
+            or document.is_roll
+            or not issuer.addresses
+        )
     return () if clear else (Doubt("parties", say("The page leaves open who is the seller and who the buyer.")),)
-
-
-def _heads_page(entity: Entity) -> bool:
-    """As on a till receipt, which is centred."""
-    return any(
-        a.first.line.index < 3 and abs(a.first.left - a.last.left) > 0.2 * a.last.height for a in entity.addresses
-    )

@@ -78,7 +78,9 @@ def _kind_doubts(invoice: Invoice, sort: Sort, found: Numbers, document: Documen
         return []
     if found.several:
         return [Doubt("kind", say("This file seems to hold several invoices. Import each as a file of its own."))]
-    if not sort.titled and not invoice.rates and not found.own:
+    if not sort.titled and not (
+        invoice.rates or found.own or (document.is_roll and re.search(r"steuer|mwst|\bust", document.low))
+    ):
         return [Doubt("kind", say("Nothing on the page says that it is an invoice or a receipt."))]
     if _IMPORT_VAT.search(document.low) and _import_vat(document):
         return [Doubt("rates", say("This invoice passes on import VAT, which is declared apart from its own VAT."))]

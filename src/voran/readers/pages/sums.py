@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace as changed
 
-from voran.readers.pages.breakdown import GERMAN_RATES
+from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES
 from voran.readers.pages.figures import Figure, FigureRow, Role, figure_rows
 from voran.readers.pages.layout import Document
 from voran.readers.pages.totals import Amounts, Totals, readings
@@ -41,7 +41,11 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     if insurance:
         return _with_premium(base, amounts, best, sign, [*currency_doubts, *sign_doubts])
     rivals = [other for other in found[1:4] if other.score > best.score - _RIVAL_MARGIN]
-    doubts = [*_gross_doubts(amounts, best, rivals, document, currency), *_rate_doubts(amounts, best, rivals, document)]
+    doubts = [
+        *_gross_doubts(amounts, best, rivals, document, currency),
+        *_rate_doubts(amounts, best, rivals, document, base),
+    ]
+    doubts += _other_invoices(amounts, found, currency)
     is_vat = not any(_SALES_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     is_vat = is_vat and not (invoice.seller.country == "US" and not re.search(r"\bvat\b|\bust|mwst", document.low))
     others = [_filled(base, other, sign, is_vat) for other in found[1:5] if doubts and other.score > best.score - 6]
@@ -87,6 +91,12 @@ def _settle_currency(currency: str, invoice: Invoice, document: Document) -> tup
             return named[1].upper(), []
         if country in _DOLLARS:
             return _DOLLARS[country], [Doubt("currency", say("The page does not say which dollar it means."))]
+    if currency == "SEK" and "sek" not in document.low:
+        named = re.search(r"\b(dkk|nok|isk)\b", document.low)
+        crown = named[1].upper() if named else {"SE": "SEK", "DK": "DKK", "NO": "NOK"}.get(country)
+        return crown or currency, [] if crown else [
+            Doubt("currency", say("The page does not say which krone it means."))
+        ]
     if currency:
         return currency, []
     if country in ("DE", "AT", "NL", "FR", "IT", "ES", "BE", "LU") or (not country and "mwst" in document.low):
@@ -151,12 +161,13 @@ def _gross_doubts(
     amounts: Amounts, best: Totals, rivals: list[Totals], document: Document, currency: str
 ) -> list[Doubt]:
     shown, total = amounts.shown(best.gross), Money(best.gross, currency)
-    adds_up = bool(best.parts) and best.untaxed_shown and all(_is_attested(amounts, part.net) for part in best.parts)
+    attested = amounts.shown(best.net) or all(_is_attested(amounts, part.net) for part in best.parts)
+    adds_up = bool(best.parts and best.untaxed_shown and attested)
     other = [figure.size for figure in best.odd if figure.role in _TOTALS]
     other += [rival.gross for rival in rivals if rival.gross != best.gross]
     if other:
         reason = say("The total may be {total} or {other}.", total=total, other=Money(other[0], currency))
-    elif amounts.label_weight(best.gross) < 2 and not (adds_up and shown):
+    elif amounts.label_weight(best.gross) < 2 and not (shown and (adds_up or _is_change(amounts, best))):
         reason = say("Nothing on the page calls {total} the total.", total=total)
     elif document.scanned and not (
         adds_up or len(shown) > 1 or best.gross in amounts.runs or _is_change(amounts, best)
@@ -167,6 +178,25 @@ def _gross_doubts(
     else:
         return []
     return [Doubt("gross", reason)]
+
+
+def _other_invoices(amounts: Amounts, found: list[Totals], currency: str) -> list[Doubt]:
+    """Two receipts on one sheet each add up by themselves, and no total covers both."""
+    best = found[0]
+    taxes = {part.tax for part in best.parts} | {best.tax}
+    whole = {
+        other.gross
+        for other in found[1:]
+        if other.parts and not other.untaxed and amounts.label_weight(other.gross) >= 3 and amounts.shown(other.net)
+        if all(part.figure and part.weight >= 3 and part.tax not in taxes for part in other.parts)
+    } - {best.gross, best.prepaid, abs(best.payable or 0)}
+    if not whole or best.prepaid or sum(whole) == best.gross or all(amounts.shown(best.gross - each) for each in whole):
+        return []
+    reason = say(
+        "The file shows a second total with its own tax, {total}. If it holds two receipts, import each by itself.",
+        total=Money(max(whole), currency),
+    )
+    return [Doubt("kind", reason)]
 
 
 def _is_attested(amounts: Amounts, net: int) -> bool:
@@ -186,7 +216,9 @@ def _loose_amounts(amounts: Amounts, best: Totals) -> list[Figure]:
     ]
 
 
-def _rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], document: Document) -> list[Doubt]:
+def _rate_doubts(
+    amounts: Amounts, best: Totals, rivals: list[Totals], document: Document, invoice: Invoice
+) -> list[Doubt]:
     worked_out = not all(part.printed for part in best.parts) and best.tax not in amounts.sizes(Role.TAX)
     used = {part.rate for part in best.parts}
     unused = [row for row in amounts.rows if set(row.rates) & set(amounts.rates) - used and row.figures[-1].cents]
@@ -198,20 +230,22 @@ def _rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], document:
         reason = say("The page states a rate but no tax amount.")
     elif any(part.guessed_rate and (part.rate not in GERMAN_RATES or part.net < 100) for part in best.parts):
         reason = say("The page states a tax amount but no rate.")
+    elif document.scanned and used - USUAL_RATES:
+        reason = say("A tax rate on the scan is an unusual one, and may be misread.")
     elif best.untaxed > 4 and any(not best.parts or row.about_tax or not row.worded for row in unused):
         reason = say("The page names a tax rate whose amount was not found.")
-    elif best.untaxed > 4 and _may_hide_tax(amounts, best, document):
+    elif best.untaxed > 4 and _may_hide_tax(amounts, best, document, invoice.seller.country):
         reason = say("No tax was found, and no reason why there is none.")
     else:
         return []
     return [Doubt("rates", reason)]
 
 
-def _may_hide_tax(amounts: Amounts, best: Totals, document: Document) -> bool:
+def _may_hide_tax(amounts: Amounts, best: Totals, document: Document, country: str) -> bool:
     """OCR may have missed a row, and a text layer may name the tax in words unknown here."""
     if best.parts:
         return document.scanned and best.untaxed not in amounts.untaxed and not amounts.shown(best.untaxed)
-    if _NO_TAX_DUE.search(document.low) and not amounts.rates:
+    if (_NO_TAX_DUE.search(document.low) or country not in ("", "DE")) and not amounts.rates:
         return False
     return document.scanned or bool(amounts.rates and 0 not in amounts.sizes(Role.TAX) and not amounts.untaxed - {0})
 

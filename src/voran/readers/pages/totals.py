@@ -17,7 +17,9 @@ _CLAIMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.TAX)
 _UNTAXED = re.compile(
     r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslage|kurtaxe|ortstaxe|city ?tax"
 )
-_PAYMENT = re.compile(r"virement|uberweisung|gutschein|voucher|gift card|guthaben|credit|abzgl|abzuglich|\bless\b")
+_PAYMENT = re.compile(
+    r"virement|uberweisung|transfer|gutschein|voucher|gift card|guthaben|credit|abzgl|abzuglich|\bless\b"
+)
 _MOST_TOTALS = 8
 _MOST_BREAKDOWNS = 60
 
@@ -159,6 +161,8 @@ def _fitted(amounts: Amounts, gross: int, parts: list[Part]) -> Totals | None:
         near = [size for size in amounts.untaxed if size and abs(size - rest) <= slack]
         if near:
             return Totals(gross, _absorbed(parts, rest - near[0]), near[0])
+    if any(part.guessed_rate for part in parts) and abs(rest) not in amounts.untaxed:
+        return None
     tax = sum(part.tax for part in parts)
     shown = abs(rest) in amounts.untaxed or (
         not slack
@@ -227,7 +231,8 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
             section = figure.role is not Role.DUE and (
                 figure.place < last or (closes and figure.role is not Role.GROSS)
             )
-            harmless = section and (closes or figure.role is not Role.NET or _is_step(amounts, size, totals))
+            summed = closes or totals.net in amounts.sizes(Role.NET)
+            harmless = section and (summed or figure.role is not Role.NET or _is_step(amounts, size, totals))
         else:  # the sum before a discount
             harmless = figure.place < first and figure.role is not Role.DUE and _is_step(amounts, size, totals)
         if not harmless:
@@ -253,10 +258,12 @@ def _is_share(size: int, totals: Totals) -> bool:
 
 def _score(amounts: Amounts, totals: Totals) -> float:
     shown = amounts.shown(totals.gross)
-    score = amounts.label_weight(totals.gross) + 0.3 * min(3, len(shown)) + sum(part.weight for part in totals.parts)
+    score = amounts.label_weight(totals.gross) + 0.3 * min(3, len(shown))
+    score += sum(part.weight for part in totals.parts) / (1 if totals.untaxed_shown else 2)
     if totals.parts:
         score += 1.5 * (totals.net in amounts.sizes(Role.NET)) + 0.5 * bool(amounts.shown(totals.net))
         score += 1.5 * (totals.tax in amounts.sizes(Role.TAX))
-        score -= 0.5 * bool(totals.untaxed) + 3.5 * (not totals.untaxed_shown)
+        score -= 2 * (amounts.sizes(Role.TAX) == {0})
+        score -= 0.5 * bool(totals.untaxed) + 2.5 * (not totals.untaxed_shown)
     score += 0.5 * (totals.gross in amounts.runs) + 1.5 * bool(totals.prepaid)
     return score - 2 * len({figure.size for figure in totals.odd})

@@ -11,6 +11,7 @@ from voran.readers.pages.layout import fold
 
 SYMBOLS = {"€": "EUR", "euro": "EUR", "us$": "USD", "ca$": "CAD", "c$": "CAD", "a$": "AUD", "au$": "AUD", "$": "USD"}
 SYMBOLS |= {"£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "zl": "PLN", "kc": "CZK", "sfr": "CHF", "r$": "BRL"}
+SYMBOLS |= {"kr": "SEK"}
 _CODES = "eur usd gbp chf pln czk dkk sek nok huf ron bgn cad aud nzd jpy cny hkd sgd inr brl mxn zar ils aed isk krw"
 SYMBOLS |= {code: code.upper() for code in _CODES.split()}
 _SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
@@ -20,12 +21,12 @@ _WHOLE = r"\d{1,3}(?:[.,']\d{3}){1,3}|\d{1,10}"
 _AMOUNT = r"(?<![\d.,/'])(?<!\d:)(?P<whole>%s)(?:[.,](?P<cents>\d\d|--?(?!\d)))?(?![\d/]|[.,:']\d| ?%%)"
 _AMOUNTS = {False: re.compile(_AMOUNT % _WHOLE), True: re.compile(_AMOUNT % rf"\d{{1,3}}(?: \d{{3}}){{1,2}}|{_WHOLE}")}
 SPACED_AMOUNT = re.compile(r"(?<![\d.,])\d{1,3} \d{3}[.,]\d\d(?!\d)")
-_CURRENCY_BEFORE = re.compile(rf"(?<![a-z])({_SYMBOL})\.?\s?-? ?$")
-_CURRENCY_AFTER = re.compile(rf"-?\s?({_SYMBOL})(?![a-z])")
+_CURRENCY_BEFORE = re.compile(rf"(?:(?<![a-z])(?=\S+ ?-? ?$)|(?<![^\t]))({_SYMBOL})\.?\s?-? ?$")
+_CURRENCY_AFTER = re.compile(rf"-?(?: ?|\t(?=\S+(?:\t|$)))({_SYMBOL})(?![a-z])")
 _MINUS_BEFORE = re.compile(rf"(?:(?<![\w%-])-|(?:^|\t|: ?)- |(?:{_SYMBOL}) ?- ?|\./\.\s?)(?:(?:{_SYMBOL})\s?)?$")
 _MINUS_AFTER = re.compile(rf"(?:-| ?(?:{_SYMBOL})-| -(?=\t|$)| cr\b)(?![\d-])")
 _UNIT_AFTER = re.compile(r" ?(?:kg|g|l|ltr|liter|m|m2|qm|km|kwh|std|h|stk|uhr|gb|mb|min|ml|cm|mm)\b(?!\S*\s*$)")
-_RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?)\s?(?:%|prozent|v\. ?h\.)")
+_RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?)\s?(?:%|prozent|v\. ?h\.)(?! ?(?:skonto|rabatt))")
 
 
 class Amount(NamedTuple):
