@@ -1,18 +1,21 @@
 """From overlapping exports to accounts in which each payment stands once."""
 
 import re
+import zlib
 from collections import Counter, defaultdict
 from datetime import date
 
 from msgspec import structs
 
 from voran.books.decisions import AccountUse, AssignFile, Booking, Match
-from voran.books.ledger import Account, Books, Export, Transaction
+from voran.books.ledger import PROVIDERS, Account, Books, Export, Transaction
 from voran.books.parties import party_key
+from voran.readers.records import Statement
 from voran.vat.periods import BY_DAY
 
 # Of two exports that show one payment, the richer gives the text.
 _RICHNESS = {"camt": 0, "csv": 1, "xlsx": 1}
+_UNNAMED = "~"
 _ROWS_TO_RECOGNISE_AN_ACCOUNT = 3
 
 
@@ -25,8 +28,7 @@ def gather(books: Books) -> None:
     exports: dict[str, list[Export]] = defaultdict(list)
     for export in books.exports:
         export.rows.sort(key=BY_DAY)
-        statement = export.statement
-        exports[assigned.get(export.sha256) or statement.account or f"?{statement.layout}"].append(export)
+        exports[assigned.get(export.sha256) or _key(export.statement)].append(export)
     _join_unnamed(exports)
     uses = {use.account: use for use in books.decisions.bodies(AccountUse)}
     decided = {booking.subject for booking in books.decisions.bodies(Booking)}
@@ -41,6 +43,13 @@ def gather(books: Books) -> None:
         books.accounts[key] = account
         books.transactions += account.transactions
     books.transactions.sort(key=BY_DAY)
+
+
+def _key(statement: Statement) -> str:
+    """Many banks call an account "Hauptkonto" or nothing at all, so such a key also tells the layout."""
+    if statement.format in PROVIDERS or re.search("[0-9]{4}", statement.account):
+        return statement.account
+    return f"{statement.account or 'bank'}{_UNNAMED}{zlib.crc32(statement.layout.encode()) % 0x10000:04x}"
 
 
 def _join_unnamed(exports: dict[str, list[Export]]) -> None:
@@ -74,7 +83,7 @@ def _distinct(account: Account, repeats: dict[int, Transaction], decided: set[st
                 alike[row.day, row.cents, row.currency][index].append(row)
     first_item = _first_item_numbers(exports)
     for sightings in alike.values():
-        for group in _payments(exports, sightings, named=not account.key.startswith("?")):
+        for group in _payments(exports, sightings, named=_UNNAMED not in account.key):
             best = group[0]
             repeats.update({row.number: best for row in group})
             was_decided = any(row.id in decided for row in group)

@@ -13,6 +13,7 @@ from voran.vat.periods import between
 _DAY = timedelta(1)
 _ALWAYS_QUIET = 6  # days; a weekend with holidays
 _USUALLY_QUIET = 35  # for an account with too few rows to show its rhythm
+_YEAR = 366
 _ROWS_FOR_A_RHYTHM = 5
 
 
@@ -83,7 +84,8 @@ def _longest_usual_silence(account: Account) -> int:
     days = [sorted({row.day for row in export.rows}) for export in account.exports]
     pauses = [(later - earlier).days for each in days for earlier, later in pairwise(each)]
     if len(pauses) < _ROWS_FOR_A_RHYTHM - 1:
-        return max([_USUALLY_QUIET, *(2 * pause for pause in pauses)])
+        # Many use a card or PayPal only now and then.
+        return _YEAR if account.provider or account.card else max([_USUALLY_QUIET, *(2 * each for each in pauses)])
     return max(_ALWAYS_QUIET, 2 * max(pauses))
 
 

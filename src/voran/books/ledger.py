@@ -21,6 +21,8 @@ from voran.vat.settings import TaxSettings
 from voran.vat.timing import Event
 from voran.vat.treatments import TREATMENTS, Part, Side
 
+PROVIDERS = ("paypal", "stripe")  # whose reports Voran reads
+
 
 class Basis(StrEnum):
     """What a verdict rests on."""
@@ -154,7 +156,7 @@ class Account(Struct, kw_only=True):
 
     @property
     def provider(self) -> bool:
-        return self.exports[0].statement.format in ("paypal", "stripe")
+        return self.exports[0].statement.format in PROVIDERS
 
     @property
     def card(self) -> bool:

@@ -9,7 +9,9 @@ from voran.books.ledger import Document
 _TOKENS = re.compile(r"[A-Z]+|[0-9]+")
 _DIGITS = re.compile(r"[0-9]+")
 _DATE = re.compile(r"\b[0-3]?[0-9]\.[01]?[0-9]\.(?:20)?[0-9]{2}\b")
-_INVOICE_WORD = re.compile(r"RE|RG|RN|RNR|RECH|RECHN|RECHNUNG(?:EN|SNR|SNUMMER)?|INV|INVOICE|BELEG|GUTSCHRIFT")
+_INVOICE_WORD = re.compile(
+    r"RE|RG|RN|RNR|RECH|RECHN|RECHNUNG(?:EN|SNR|SNUMMER)?|INV|INVOICE|BELEG|GUTSCHRIFT|[A-Z]+ZAHLUNG"
+)
 _LONG_ENOUGH = 5  # digits, for a number to be known without its letters
 _MOST_NAMESAKES = 200
 

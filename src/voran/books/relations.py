@@ -136,16 +136,18 @@ def _date_credit_note(credit: Document, originals: list[Document], same_party: l
     for original in originals:
         supplied = original.invoice.supplied or original.invoice.issued or issued
         credit.counts_from = max(credit.counts_from, supplied)
-        if _cancels(credit, original) and any(_reissues(each, original, issued) for each in same_party):
+        again = (each for each in same_party if _reissues(each, original, issued))
+        if _cancels(credit, original) and (reissued := next(again, None)):
             # The supply itself stands, and only its invoice was exchanged.
-            original.replaced_by = credit.replaced_by = next(e for e in same_party if _reissues(e, original, issued))
+            original.replaced_by = credit.replaced_by = reissued
 
 
 def _reissues(document: Document, original: Document, cancelled: date) -> bool:
     invoice = document.invoice
     if document is original or document.gross <= 0 or not document.counts or not invoice.issued or not invoice.supplied:
         return False
-    return invoice.supplied == original.invoice.supplied and abs((invoice.issued - cancelled).days) <= 14
+    later = invoice.issued > (original.invoice.issued or cancelled) and -3 <= (invoice.issued - cancelled).days <= 30
+    return later and invoice.supplied == original.invoice.supplied
 
 
 def _replace(correction: Document, originals: list[Document], same_party: list[Document]) -> None:

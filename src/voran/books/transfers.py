@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from voran.books.concerns import BlockerType, Concern
 from voran.books.decisions import Booking, Match
-from voran.books.ledger import Account, Basis, Books, Transaction, Verdict
+from voran.books.ledger import PROVIDERS, Account, Basis, Books, Transaction, Verdict
 from voran.books.parties import fold, same_party
 from voran.readers.records import Role
 from voran.text import Text, say
@@ -54,7 +54,7 @@ def pair_transfers(books: Books) -> None:
 def unexplained(transaction: Transaction) -> Verdict | None:
     """A sum that stands for many payments, which only another file can show."""
     if transaction.cents > 0 and not transaction.role and (provider := provider_named(transaction.counterparty)):
-        if provider in ("stripe", "paypal"):
+        if provider in PROVIDERS:
             reason = say("This payout hides sales and fees. Import the provider's report for these weeks.")
             command = "voran import REPORT.csv"
         else:

@@ -148,7 +148,7 @@ class _Search:
             return known or not names_number(transaction.purpose, number) or len(squeezed(number)) >= 6
         length, called = len(squeezed(number)), calls_it_an_invoice(transaction.purpose, number)
         if known:
-            return called or length >= 5
+            return called or length >= (5 if squeezed(number).isdigit() else 3)
         # Only the company's own invoices get paid under a stranger's name.
         incoming = document.side is Side.SALE and transaction.cents > 0
         return incoming and length >= 5 and (called or not squeezed(number).isdigit())

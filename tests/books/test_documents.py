@@ -1,0 +1,144 @@
+"""Copies, corrections, unreadable files, and a person's word on a document."""
+
+from datetime import date
+
+import pytest
+from msgspec import structs
+
+from tests.firm import Q3, Q4
+from tests.invoices import CUSTOMER, EU_SUPPLIER, OWN, SUPPLIER, invoice_xml
+from voran.books import answers, standing
+from voran.books.decisions import Car, Entered, Rule
+from voran.errors import Refused
+
+
+def test_the_same_invoice_in_two_syntaxes_counts_once(firm):
+    for syntax in ("ubl", "cii"):
+        firm.take(invoice_xml("E-1", "2026-08-01", seller=SUPPLIER, syntax=syntax))
+    assert firm.figures()["66"] == "19.00"
+
+
+def test_one_number_on_two_sums_is_a_question(firm):
+    both = [
+        firm.take(invoice_xml("E-1", "2026-08-01", [(net, 19)], seller=SUPPLIER)).id for net in ("100.00", "200.00")
+    ]
+    assert sorted(firm.tasks()["possible_duplicates"]) == both
+    firm.book(both[0], "ignore")
+    assert firm.figures()["66"] == "38.00"
+
+
+def test_two_suppliers_may_use_one_number(firm):
+    for seller in (SUPPLIER, CUSTOMER):
+        firm.take(invoice_xml("1001", "2026-08-01", seller=seller))
+    assert firm.figures()["66"] == "38.00"
+
+
+def test_a_correction_of_the_same_sum_replaces_its_invoice(firm):
+    firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
+    firm.invoice("E-2", "2026-10-05", seller=SUPPLIER, supplied="2026-08-01", type_code=384, refers_to="E-1")
+    assert (firm.figures(Q3)["66"], firm.figures(Q4)) == ("19.00", {"83": "0.00"})
+
+
+def test_a_correction_of_another_sum_is_a_question(firm):
+    first = firm.invoice("R-1", "2026-08-01")
+    second = firm.invoice("R-2", "2026-08-05", [("120.00", 19)], type_code=384, refers_to="R-1")
+    assert firm.tasks() == {"possible_duplicates": [first, second]}
+
+
+def test_an_invoice_that_is_cancelled_and_written_again_stays_in_its_period(firm):
+    firm.invoice("R-1", "2026-09-28")
+    firm.invoice("R-2", "2026-10-05", type_code=381, refers_to="R-1")
+    firm.invoice("R-3", "2026-10-05", supplied="2026-09-28")
+    assert (firm.figures(Q3)["81"], firm.figures(Q4)) == ("100", {"83": "0.00"})
+
+
+def test_a_cancellation_stands_beside_another_sale_of_the_same_day(firm):
+    firm.invoice("R-1", "2026-09-28")
+    firm.invoice("R-2", "2026-09-28", [("500.00", 19)])
+    firm.invoice("R-3", "2026-10-05", type_code=381, refers_to="R-1")
+    assert (firm.figures(Q3)["81"], firm.figures(Q4)["81"]) == ("600", "-100")
+
+
+def test_a_self_billed_invoice_is_a_sale(firm):
+    firm.invoice("GS-9", "2026-08-01", seller=OWN, buyer=CUSTOMER, type_code=389)
+    assert firm.figures() == {"81": "100", "83": "19.00"}
+
+
+def test_an_unreadable_file_is_kept_until_a_person_books_it(firm):
+    taken = firm.take(b"%PDF-1.7 and then nothing", "beleg.pdf")
+    (payment,) = firm.quiet_bank(("2026-08-04", "-595.00", "Holz Maier"))
+    assert firm.tasks()["unreadable_documents"] == [taken.id]
+    with pytest.raises(Refused, match="No amount could be read"):
+        firm.book("beleg.pdf", "purchase-19")
+    with pytest.raises(Refused, match="No date could be read"):
+        firm.book("beleg.pdf", "purchase-19=595.00")
+    firm.book("beleg.pdf", "purchase-19=595.00", issued=date(2026, 8, 1))
+    assert firm.figures()["66"] == "95.00"
+    assert firm.books.transaction(payment).verdict.basis == "document"
+
+
+def test_amounts_that_miss_an_e_invoices_sum_are_refused(firm):
+    invoice = firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
+    with pytest.raises(Refused, match="add up to 59.50"):
+        firm.book(invoice, "purchase-19=59.50")
+    firm.book(invoice, "purchase-19=59.50", "private")
+    assert firm.figures()["66"] == "9.50"
+
+
+def test_a_business_share_reaches_the_suppliers_invoices(firm):
+    firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
+    rule = Rule(amounts=(("purchase-19", None),), business=60, counterparty="vogel buerobedarf")
+    preview = standing.preview_rule(firm.access, rule)
+    assert (preview.changes, firm.figures()["66"]) == ({"2026-Q3": {"66": -7_60}}, "19.00")
+    standing.add_rule(firm.access, rule)
+    assert firm.figures()["66"] == "11.40"
+
+
+def test_an_invoice_from_a_private_seller_is_not_deducted_unasked(firm):
+    standing.add_rule(firm.access, Rule(amounts=(("private", None),), counterparty=SUPPLIER.name))
+    invoice = firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
+    assert firm.tasks() == {"vat_conflict": [invoice]}
+
+
+def test_an_answer_covers_the_same_goods_and_remember_covers_all_like_invoices(firm):
+    goods = {"lines": [("100.00", 0)], "seller": EU_SUPPLIER, "category": "K"}
+    first, _, other = (
+        firm.invoice(f"IE-{day}", f"2026-08-0{day}", item=item, **goods)
+        for day, item in ((1, "Widget blue"), (2, "Widget blue"), (3, "Gizmo"))
+    )
+    firm.book(first, "purchase-eu-goods-7")
+    assert firm.tasks() == {"unverified_documents": [other]}
+    firm.book(first, "purchase-eu-goods-7", remember=True)
+    assert firm.figures()["93"] == "300"
+
+
+def test_fuel_raises_one_question_about_the_car(firm):
+    station = structs.replace(SUPPLIER, name="Tankhof Süd GmbH")
+    first, _ = (firm.invoice(f"T-{day}", f"2026-08-0{day}", seller=station, item="Diesel") for day in "12")
+    assert firm.tasks() == {"unverified_documents": [first]}
+    standing.set_car(firm.access, Car(list_price=0, since=date(2026, 7, 1)))
+    assert firm.figures() == {"66": "38.00", "83": "-38.00"}
+
+
+def test_rent_under_a_contract_recurs_and_yields_to_an_invoice(firm):
+    rent = Entered(
+        day=date(2026, 7, 1),
+        amounts=(("purchase-19", 119_00),),
+        text="Lease",
+        party=SUPPLIER.name,
+        paid=False,
+        monthly=True,
+        until=date(2026, 9, 30),
+    )
+    standing.enter(firm.access, rent)
+    firm.invoice("E-8", "2026-08-01", seller=SUPPLIER)
+    firm.quiet_bank(*[(f"2026-0{month}-03", "-119.00", SUPPLIER.name, "Miete") for month in "789"])
+    assert (firm.figures(Q3)["66"], firm.figures(Q4)) == ("57.00", {"83": "0.00"})
+
+
+def test_a_removed_file_leaves_the_books_until_it_is_imported_again(firm):
+    firm.invoice("R-1", "2026-08-01")
+    answers.remove_file(firm.access, "R-1.xml")
+    assert firm.figures() == {"83": "0.00"}
+    firm.invoice("R-1", "2026-08-01")
+    assert firm.figures()["81"] == "100"

@@ -1,0 +1,120 @@
+"""Payment providers and cards: the sale is the gross, the fee a purchase, the payout a transfer."""
+
+import pytest
+
+from tests.firm import Firm
+from tests.invoices import CUSTOMER, EU_SUPPLIER, SUPPLIER
+from voran.books import standing
+from voran.books.decisions import Rule
+from voran.readers.records import Party
+
+STRIPE = "balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,description,source_id,charge_id,customer_name,customer_address_country"
+PAYPAL = (
+    "Datum,Name,Typ,Status,Währung,Brutto,Gebühr,Netto,Transaktionscode,Zugehöriger Transaktionscode,Rechnungsnummer"
+)
+CHARGE = "txn_1,2026-08-03 10:00:00,eur,119.00,2.00,117.00,charge,{text},ch_1,ch_1,Kim Sommer,{country}"
+REFUND = "txn_2,2026-08-05 10:00:00,eur,-59.50,0.00,-59.50,refund,,re_1,ch_1,Kim Sommer,DE"
+
+
+def table(header, *rows):
+    return "\n".join([header, *rows]).encode()
+
+
+def stripe(firm, *rows, text="", country="DE"):
+    firm.take(table(STRIPE, CHARGE.format(text=text, country=country), *rows))
+
+
+def shop_rule(firm):
+    standing.add_rule(firm.access, Rule(amounts=(("sale-19", None),), account="stripe"))
+
+
+def test_a_payout_waits_for_its_report_and_the_fees_for_their_setting(firm):
+    (payout,) = firm.quiet_bank(("2026-08-10", "117.00", "Stripe Payments Europe Ltd"))
+    assert firm.tasks() == {"unreconciled_payouts": [payout]}
+    stripe(firm)
+    shop_rule(firm)
+    assert firm.tasks() == {"missing_tax_settings": ["Stripe"]}
+    standing.set_fees(firm.access, "stripe", "purchase-eu-service")
+    assert firm.figures() == {"81": "100", "46": "2", "47": "0.38", "67": "0.38", "83": "19.00"}
+
+
+def test_a_payout_above_what_the_report_earned_is_not_reconciled(firm):
+    (payout,) = firm.quiet_bank(("2026-08-10", "500.00", "Stripe Payments Europe Ltd"))
+    stripe(firm)
+    assert firm.tasks()["unreconciled_payouts"] == [payout]
+
+
+def test_a_payout_booked_as_a_sale_conflicts_with_the_report(firm):
+    (payout,) = firm.quiet_bank(("2026-08-10", "117.00", "Stripe Payments Europe Ltd"))
+    firm.book(payout, "sale-19")
+    stripe(firm)
+    assert firm.tasks()["vat_conflict"] == [payout]
+
+
+def test_the_providers_own_invoice_takes_over_from_its_fees(firm):
+    stripe(firm)
+    shop_rule(firm)
+    standing.set_fees(firm.access, "stripe", "purchase-eu-service")
+    seller = Party(
+        name="Stripe Payments Europe Ltd", address=EU_SUPPLIER.address, country="IE", vat_id=EU_SUPPLIER.vat_id
+    )
+    firm.invoice(
+        "S-8", "2026-09-02", [("2.00", 0)], supplied="2026-08-31", seller=seller, category="AE", item="Processing fees"
+    )
+    assert firm.figures()["47"] == "0.38"
+
+
+@pytest.mark.parametrize("method", ["soll", "ist"])
+@pytest.mark.parametrize("papers", ["none", "invoice", "invoice and credit note"])
+def test_a_refund_lowers_the_sale_once(home, method, papers):
+    firm = Firm(method)
+    stripe(firm, REFUND, text="Order R-1001")
+    standing.set_fees(firm.access, "stripe", "no-vat")
+    if papers == "none":
+        firm.book("T1", "sale-19")
+    else:
+        firm.invoice("R-1001", "2026-08-03", buyer=CUSTOMER)
+    if papers.endswith("note"):
+        firm.invoice("G-1002", "2026-08-06", [("50.00", 19)], type_code=381, refers_to="R-1001")
+    assert firm.figures() == {"81": "50", "83": "9.50"}
+
+
+def test_a_shops_rule_says_nothing_about_buyers_abroad(firm):
+    stripe(firm, country="US")
+    shop_rule(firm)
+    assert "T1" in [each for ids in firm.tasks().values() for each in ids]
+
+
+def test_paypal_funding_and_withdrawals_are_transfers(firm):
+    firm.invoice("E-5001", "2026-08-01", seller=SUPPLIER)
+    firm.invoice("R-7001", "2026-08-01", [("200.00", 19)])
+    rows = [
+        '01.08.2026,,Bankgutschrift auf PayPal-Konto,Abgeschlossen,EUR,"119,00","0,00","119,00",A1,A2,',
+        f'01.08.2026,{SUPPLIER.name},PayPal Express-Zahlung,Abgeschlossen,EUR,"-119,00","0,00","-119,00",A2,,E-5001',
+        '05.08.2026,Kim Sommer,Website-Zahlung,Abgeschlossen,EUR,"238,00","-6,00","232,00",A3,,R-7001',
+        '07.08.2026,,Allgemeine Abbuchung,Abgeschlossen,EUR,"-232,00","0,00","-232,00",A4,,',
+    ]
+    firm.take(table(PAYPAL, *rows))
+    firm.quiet_bank(
+        ("2026-08-03", "-119.00", "PayPal Europe S.a.r.l."), ("2026-08-10", "232.00", "PayPal Europe S.a.r.l.")
+    )
+    standing.set_fees(firm.access, "paypal", "no-vat")
+    assert firm.figures() == {"81": "200", "66": "19.00", "83": "19.00"}
+
+
+def test_a_cards_collective_debit_waits_for_its_statement(firm):
+    (debit,) = firm.quiet_bank(("2026-08-25", "-100.00", "Kartenservice", "Kreditkartenabrechnung August"))
+    assert firm.tasks() == {"uncategorized_transactions": [debit]}
+    card = [
+        '"Kreditkarte:";"4930********1234"',
+        "Belegdatum;Wertstellung;Beschreibung;Betrag (EUR)",
+        "25.08.2026;25.08.2026;Ausgleich Kreditkarte;100,00",
+        "03.08.2026;04.08.2026;TALLPINE INC;-100,00",
+    ]
+    firm.take("\n".join(card).encode())
+    firm.book(
+        next(row.id for row in firm.books.transactions if "TALLPINE" in row.counterparty + row.purpose),
+        "purchase-reverse-charge",
+    )
+    assert firm.books.transaction(debit).verdict.treatments == ["transfer"]
+    assert firm.prepare().declared.figures["84"] == 100

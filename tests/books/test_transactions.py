@@ -1,0 +1,167 @@
+"""What a transaction without a document is: plain cases, rules, answers, and taking them back."""
+
+from datetime import date
+
+import pytest
+
+from tests.firm import Firm
+from tests.invoices import CUSTOMER
+from voran.books import answers, standing
+from voran.books.decisions import Rule
+from voran.books.tax_office import periods_named
+from voran.core import companies
+from voran.errors import Refused
+
+SAVINGS = "DE89370400440532013000"
+QUESTIONS = ("uncategorized_transactions", "unverified_transactions")
+
+
+def asked(firm):
+    return [each for type, ids in firm.tasks().items() if type in QUESTIONS for each in ids]
+
+
+@pytest.mark.parametrize(
+    ("row", "treatment"),
+    [
+        (("-500.00", "Rücklage", "", "", SAVINGS), "transfer"),
+        (("-300.00", "Finanzamt München", "LOHNSTEUER JUL.26"), "tax-payment"),
+        (("-2000.00", "Ines Falk", "Gehalt Juli"), "no-vat"),
+        (("-800.00", "Techniker Krankenkasse", "Beitrag"), "no-vat"),
+        (("-9.90", "", "", "ENTGELTABSCHLUSS"), "no-vat"),
+        (("-900.00", "Jan Lindner", "Privatentnahme"), "private"),
+        (("-23.80", "REWE SAGT DANKE", "", "KARTENZAHLUNG"), "purchase-19"),
+    ],
+)
+def test_plain_cases_need_no_question(firm, row, treatment):
+    companies.change_profile(firm.access, {"ibans": (*firm.company.ibans, SAVINGS)})
+    (transaction,) = firm.quiet_bank(("2026-08-03", *row))
+    assert firm.figures() == {"83": "0.00"}
+    assert firm.books.transaction(transaction).verdict.treatments == [treatment]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("50.00", "Unbekannt", "Danke"),
+        ("800.00", "Techniker Krankenkasse", "Abrechnung Juli"),
+        ("900.00", "Landeshauptkasse NRW", "Vortrag"),
+        ("300.00", "", "", "BAREINZAHLUNG"),
+        ("-20.00", "NOTEWISE LABS", "", "KARTENZAHLUNG"),
+        ("-20.00", "AMAZON MARKT", "", "KARTENZAHLUNG"),
+        ("-400.00", "BAUMARKT NORD", "", "KARTENZAHLUNG"),
+        ("-90.00", "Kanzlei Ost", "Lohnbuchhaltung Juli"),
+    ],
+)
+def test_what_could_change_a_figure_is_asked(firm, row):
+    ids = firm.quiet_bank(("2026-08-03", *row))
+    assert asked(firm) == ids
+
+
+def test_input_vat_needs_an_invoice(firm):
+    (payment,) = firm.quiet_bank(("2026-08-03", "-1190.00", "Holz Maier"))
+    firm.book(payment, "purchase-19")
+    run = firm.prepare()
+    assert run.declared.figures.keys() == {"83"}
+    assert [each.at_stake for each in run.blockers if each.type == "unclaimed_input_vat"] == [190_00]
+
+
+def test_reverse_charge_needs_none(firm):
+    (payment,) = firm.quiet_bank(("2026-08-03", "-100.00", "Tallpine Inc"))
+    firm.book(payment, "purchase-reverse-charge")
+    assert firm.figures() == {"84": "100", "85": "19.00", "67": "19.00", "83": "0.00"}
+
+
+def test_remember_covers_earlier_and_later_payments_in_any_spelling(firm):
+    ids = firm.quiet_bank(
+        *[
+            (f"2026-0{month}-03", "119.00", name)
+            for month, name in (("7", "MÜLLER GMBH"), ("8", "Müller GmbH"), ("9", "Mueller"))
+        ]
+    )
+    firm.book(ids[1], "sale-19", remember=True)
+    assert firm.figures()["81"] == "300"
+
+
+def test_a_rule_covers_a_refund_but_no_more_than_came_in(firm):
+    sale, _, large = firm.quiet_bank(
+        ("2026-07-03", "238.00", "Müller"), ("2026-08-03", "-119.00", "Müller"), ("2026-09-03", "-900.00", "Müller")
+    )
+    firm.book(sale, "sale-19", remember=True)
+    assert asked(firm) == [large]
+    firm.book(large, "no-vat")
+    assert firm.figures()["81"] == "100"
+
+
+def test_a_rule_with_more_conditions_comes_first(firm):
+    firm.quiet_bank(
+        ("2026-07-03", "107.00", "Verlag", "Tantieme"),
+        ("2026-08-03", "107.00", "Verlag", "Tantieme"),
+        ("2026-08-04", "119.00", "Verlag", "Lesung"),
+    )
+    standing.add_rule(
+        firm.access,
+        Rule(
+            amounts=(("sale-7", None),), counterparty="Verlag", purpose="tantieme", since=date(2026, 8, 1), most=200_00
+        ),
+    )
+    standing.add_rule(firm.access, Rule(amounts=(("sale-19", None),), counterparty="Verlag"))
+    assert firm.figures() == {"81": "189", "86": "100", "83": "42.91"}
+
+
+def test_a_split_must_add_up(firm):
+    (payment,) = firm.quiet_bank(("2026-08-03", "226.00", "Markttag"))
+    with pytest.raises(Refused, match="must add up to 226.00"):
+        firm.book(payment, "sale-19=119", "sale-7=100")
+    firm.book(payment, "sale-19=119", "sale-7")
+    assert firm.figures() == {"81": "100", "86": "100", "83": "26.00"}
+
+
+def test_undo_takes_back_the_last_command_and_can_itself_be_undone(firm):
+    ids = firm.quiet_bank(("2026-07-03", "119.00", "Müller"), ("2026-08-03", "119.00", "Müller"))
+    firm.book(ids[0], "sale-7", remember=True)
+    firm.book(ids[0], "sale-19", remember=True)
+    answers.undo(firm.access)
+    assert firm.figures().keys() == {"86", "83"}
+    answers.undo(firm.access, ids[0])
+    assert asked(firm) == ids
+    answers.undo(firm.access, str(firm.books.decisions.made[-1].number))
+    assert firm.figures().keys() == {"86", "83"}
+
+
+def test_a_private_account_asks_only_about_customers(firm):
+    firm.invoice("R-1", "2026-07-01")
+    *_, customer = firm.quiet_bank(
+        ("2026-08-01", "500.00", "Oma"), ("2026-08-02", "-70.00", "Kino Ltd"), ("2026-08-03", "50.00", CUSTOMER.name)
+    )
+    standing.change_account(firm.access, "2051", private=True)
+    assert asked(firm) == [customer]
+
+
+def test_a_kleinunternehmer_is_not_asked_about_payees_at_home(home):
+    firm = Firm(small_business=True)
+    _, abroad = firm.quiet_bank(
+        ("2026-08-01", "-500.00", "Holz Maier", "", "", SAVINGS), ("2026-08-02", "-70.00", "Tool Ltd")
+    )
+    assert asked(firm) == [abroad]
+
+
+@pytest.mark.parametrize(
+    ("purpose", "periods"),
+    [
+        ("STEUERNR 143/123/04563 UMS.ST VORANMELDUNG 3.VJ.2026", ["2026-Q3"]),
+        ("STEUERNR 143/123/04563 UMS.ST JUL.26 1.234,56EUR", ["2026-07"]),
+        ("UMS.ST 2VJ.26 LOHNST JUN.26", ["2026-Q2"]),
+        ("USt-VA 08/2026 StNr 143/123/04563", ["2026-08"]),
+        ("Umsatzsteuer III/2026", ["2026-Q3"]),
+        ("Umsatzsteuer Q4 2026", ["2026-Q4"]),
+        ("UStVA 2026-09", ["2026-09"]),
+        ("Umsatzsteuer März 2026", ["2026-03"]),
+        ("USt Sondervorauszahlung 2026", ["2026"]),
+        ("Umsatzsteuer 2025 Bescheid vom 03.08.2026", []),
+        ("UMS.ST 2025 1.012,26EUR", []),
+        ("LOHNSTEUER 07/2026", []),
+        ("EINK.ST 3.VJ.2026", []),
+    ],
+)
+def test_the_period_of_a_tax_payment(purpose, periods):
+    assert [str(each) for each in periods_named(purpose)] == periods
