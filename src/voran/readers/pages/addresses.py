@@ -199,6 +199,7 @@ def _upward(document: Document, cell: Span) -> tuple[list[Span], str]:
         lower = cells[0] if cells else cell
         named = len(cells) >= 2 and not re.search(r"\d", cells[0].low)
         apart = named and lower.top - above.bottom > 0.9 * lower.height and not above.before.endswith(":\t")
+        apart = apart or (named and above.height < 0.8 * lower.height and not document.scanned)  # the small sender line
         if (
             apart
             or _postcode(above.text) is not None

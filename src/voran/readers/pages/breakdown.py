@@ -61,11 +61,14 @@ def candidates(rows: list[FigureRow], rates: list[Decimal]) -> dict[Decimal, lis
     in_rows: dict[Decimal, list[Part]] = defaultdict(list)
     for row in rows:
         paired = list(_within_row(row, rates))
-        found += paired or _from_tax_alone(row, rates, sizes)
+        found += paired
+        if not paired or all(figure.role is Role.TAX for figure in row.figures):
+            found += _from_tax_alone(row, rates, sizes)
         if paired:
             best = max(paired, key=lambda part: part.weight)
             in_rows[best.rate].append(best)
     found += [_added(parts) for parts in in_rows.values() if len(parts) > 1]
+    found += _from_sequence(rows)
     found += _from_items(rows, rates, set(sizes))
     by_rate: dict[Decimal, dict[tuple[int, int], Part]] = defaultdict(dict)
     for part in sorted(found, key=lambda part: (-part.weight, -abs(part.tax))):
@@ -138,6 +141,16 @@ def _from_tax_alone(row: FigureRow, page_rates: list[Decimal], sizes: list[int])
                         yield option if option.exact else replace(option, weight=weight - 0.7)
             if stated and labelled:
                 yield replace(part, net=sign * implied, weight=weight - 1, slack=step)
+
+
+def _from_sequence(rows: list[FigureRow]) -> Iterator[Part]:
+    """Net, tax and total under one another, whatever they are called."""
+    lasts = [row.figures[-1] for row in rows]
+    for net, tax, gross in zip(lasts, lasts[1:], lasts[2:], strict=False):
+        if tax.role is Role.NONE and tax.cents and net.cents + tax.cents == gross.cents:
+            for rate in GERMAN_RATES:
+                if tax_on(net.cents, rate) == tax.cents:
+                    yield Part(rate, net.cents, tax.cents, 0.8, guessed_rate=True, figure=tax)
 
 
 def _familiarity(rate: Decimal) -> int:

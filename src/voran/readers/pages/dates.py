@@ -39,6 +39,7 @@ _SUPPLY = (
     r"|abreise|departure|check-?\s?out|aufenthalt|reise(?:tag|dat)|fahrt(?:tag|dat| am| vom)|flug(?:tag|dat)|gu?e?ltig am"
     r"|gultigkeit|veranstaltung|versand(?:dat|tag)|versendet|deliver(?:y|ed)|suppl(?:y|ied)|service|period|shipped|tax point"
     r"|ship(?:ment|ping)? date|travel|flight|livraison|prestation|lever(?:datum|ing)|sprzedazy|lieferschein|ausfahrt"
+    r"|(?<![a-z])termin\b|fertigstell|abnahme|einsatz|durchgefu?e?hrt|abholung"
 )
 _USES = [
     (use, re.compile(pattern))
@@ -47,19 +48,19 @@ _USES = [
             Use.OTHER,
             r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$|geb(?:urts|oren|\.)|vertrag"
             r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
-            r"|expir|druckdatum|gedruckt|printed|ursprung|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
+            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
             rf"|(?:\bzur?|for|to|bezug|unsere[r]?|storno der|abschlag\w*|anzahlung\w*|abzgl\.?) ?{_DOCUMENT}|schreiben",
         ),
         (
             Use.ISSUED,
-            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|/)*-? ?dat|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
+            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|zahlungs|/)*-? ?dat|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
             rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation|wystawienia|rech\w*\.-? ?dat"
             r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am|(?:storno|korrektur|bescheid)dat",
         ),
         (
             Use.DUE,
             r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|payable"
-            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens|a payer|zahlen",
+            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens|a payer|zahlen|limite",
         ),
         (Use.PAID, r"\bpaid\b|bezahlt|zahl(?:ungs)?(?:datum|eingang)|payment date|kaufdatum|transaction date"),
         (Use.ORDERED, r"bestell|auftrag|\border|commande|buchungs|gebucht|book(?:ed|ing)|angebot"),
@@ -70,7 +71,7 @@ _USES = [
         ),
         (
             Use.DATED,
-            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$|^[^\d,]{2,30}, ?(?:den|am|le)? ?$",
+            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
         ),
     )
 ]
@@ -87,7 +88,7 @@ _WEEK = re.compile(rf"\bkw ?(?:\d\d? ?- ?)?(\d\d?)[ /]+({YEAR})")
 _EXPLICIT_SUPPLY = re.compile(r"(?:leistungs|liefer|abrechnungs)(?:datum|zeitraum|monat)|(?:service|billing) period")
 _PAYMENT_ROW = re.compile(r"zahlung|payment|virement|transfer|uberweisung|karte\b|card\b|\bvisa\b")
 _TIME = re.compile(r"\d\d?:\d\d")
-_NOT_ENGLISH = re.compile(r"rechnung|datum|factu|fattura|montant|summe")
+_NOT_ENGLISH = re.compile(r"rechnung|datum|factu|fattura|montant|summe|betrag|mwst")
 _ISSUE_ORDER = (
     Use.ISSUED,
     Use.TITLED,
@@ -154,6 +155,8 @@ def _label(document: Document, span: Span, start: int) -> str:
     """The words to the left, else those above."""
     cell = span.cell
     own = span.line.low[max(start, cell.start) : span.start]
+    if re.fullmatch(r"\S*\d\S* / ", own):  # under "Nummer/Datum"
+        own = ""
     if re.search("[a-z]{2}", own) and not re.fullmatch(r"\W*(?:vom|am|von|bis|from|on|[a-z]{2,3}\.?,?)\W*", own):
         wrapped = start == 0 and cell.start == 0 and span.line.text[0].islower() and document.above(cell, 0.7)
         return f"{wrapped.low} {own}" if wrapped and not wrapped.low.endswith(",") else own
@@ -195,9 +198,13 @@ def _use(span: Span, label: str) -> Use:
         return use
     if re.match(r".{0,40}(?:fa?e?llig|abgebucht|eingezogen|zu zahlen|u?e?berweisen)", span.after.split("\t")[0]):
         return Use.DUE
+    if re.match(r".{0,30}(?:gehalten|erbracht|geliefert|(?:aus|durch)gefu?e?hrt|geleistet)", span.after.split("\t")[0]):
+        return Use.SUPPLIED
+    if re.search(r"\b(?:bis|until)(?: zum)?\W*$", label):
+        return Use.OTHER
     if _TIME.search(span.after[:18]) or _TIME.search(span.before[-12:]):
         return Use.TIMED
-    named = re.search(r"\b(?:am|vom|bis|zum|on|by)\W*$|:\s*$", span.before)
+    named = re.search(r"\b(?:am|vom|bis|zum|on|by)\W*$|(?::|datum|date)\s*$", span.before)
     return Use.ALONE if not named and len(span.cell.text) <= len(span.text) + 4 else Use.UNKNOWN
 
 
@@ -205,8 +212,9 @@ def _close_range(mention: Mention, previous: Mention | None, document: Document,
     """Of "1.4. – 30.4.2026" only the end counts, under the label of the whole."""
     span = mention.span
     between = span.before[start:]
-    if previous and not start and previous.span.line.index == span.line.index - 1:
-        between = f"{previous.span.after} {between}".strip()
+    if previous and not start:
+        wrapped = previous.span.line.index == span.line.index - 1 and not span.line.text[0].isupper()
+        between = f"{previous.span.after} {between}".strip() if wrapped else ""
     if previous and re.fullmatch(rf"\s*(?:\d\d:\d\d)?\s*{_UNTIL}", between.replace("\t", " ")):
         mention.label, previous.use = previous.label, Use.OTHER
     elif short := _RANGE_START.search(span.before, start):
@@ -214,7 +222,9 @@ def _close_range(mention: Mention, previous: Mention | None, document: Document,
     else:
         return
     use = _classify(mention.label)
-    if re.search("ferien|urlaub|geschlossen|gu?e?ltig", span.after):
+    if re.search("ferien|urlaub|geschlossen|gu?e?ltig", span.after) or re.search(
+        r"gu?e?ltig vom|valid from", mention.label
+    ):
         use = Use.OTHER
     mention.use = Use.SUPPLIED if use is Use.SUPPLIED else Use.OTHER if use is Use.OTHER else Use.PERIOD_END
 
@@ -239,14 +249,13 @@ def _issue(
         best, found = peers[0], peers + found
     rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
     repeated = sum(mention.day == best.day for mention in mentions) > 1
-    only_day = all(
-        mention.day == best.day for mention in mentions if mention.use not in (Use.DUE, Use.OTHER, Use.PERIOD_END)
-    )
+    in_head = not any(any(amounts_in(line.low)) for line in document.lines[3 : best.span.line.index][:40])
+    unlabelled = use in (Use.ORDERED, Use.SUPPLIED, Use.UNKNOWN) or (use is Use.ALONE and not in_head)
     if best.swapped:
         rivals.insert(0, best.swapped)
     if rivals:
         reason = say("The date of issue may be {day} or {other}.", day=best.day, other=rivals[0])
-    elif use in (Use.ORDERED, Use.UNKNOWN, Use.SUPPLIED) and not (only_day and use is not Use.SUPPLIED):
+    elif unlabelled and not document.is_roll:
         reason = say("Nothing on the page calls {day} the date of issue.", day=best.day)
     elif document.scanned and best.span.confidence < _LEGIBLE and not repeated:
         reason = say("The date of issue is hard to read; it may be {day}.", day=best.day)
@@ -266,6 +275,8 @@ def _supply(mentions: list[Mention], document: Document, issue: Mention | None) 
         return _latest(found)
     if named:
         return max(named), []
+    if issue and document.is_roll:
+        return issued, []
     if periods:
         return _latest(periods)
     if _SAME_DAY.search(" ".join(document.low.split())) or (issue and re.search("/ ?(?:liefer|leistung)", issue.label)):
@@ -277,6 +288,10 @@ def _supply(mentions: list[Mention], document: Document, issue: Mention | None) 
         return _latest(items)
     if issue and (issue.use is Use.TIMED or (issue.use is Use.DATED and _TIME.search(issue.span.line.low))):
         return issued, []
+    # A date that nothing explains matters only if it would move the supply to another month.
+    for other in (mention.day for mention in mentions if mention.use in (Use.UNKNOWN, Use.ALONE)):
+        if issued and abs((other - issued).days) < 100 and other.month != issued.month:
+            return None, [Doubt("supplied", say("The page names {day}, which may be the date of supply.", day=other))]
     unread = re.search(rf"(?:{_EXPLICIT_SUPPLY.pattern})\W{{1,4}}(?:\d|kw|q\d|{MONTH}\b)", document.low)
     return None, [Doubt("supplied", say("The page names a date of supply that could not be read."))] if unread else []
 

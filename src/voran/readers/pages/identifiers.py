@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from stdnum.iso7064 import mod_97_10
@@ -54,8 +55,10 @@ def identifiers(document: Document) -> Iterator[Identifier]:
         for match in _IBAN.finditer(line.text):
             if value := _iban(match[0].replace(" ", "")):
                 span = line.span(*match.span())
-                above = document.above(span.cell, 0.8)
-                context = f"{above.low if above else ''} {_label(document, span)} {span.after[:40]}"
+                above = [cell.low for cell in islice(document.column(span.cell, -1, 0.8), 3)]
+                # An account named further up has used up the words about it.
+                near = takewhile(lambda low: not _IBAN.search(low.upper()), above)
+                context = " ".join([*near, _label(document, span), span.after[:40]])
                 yield Identifier("iban", value, span, bool(_DEBITED.search(context) or "ihre iban" in context))
 
 

@@ -45,7 +45,7 @@ _EARNED = re.compile(
     r"von ihnen erbracht|ihre (?:erbrachten )?(?:leistung|tatigkeit|vermittlung)|provision|honorar|tantieme"
 )
 _AFTER_TITLE = (
-    r"(?:$|\S*\d|(?:nr|no|n|nummer|number|zur?|vom|fur|for|from|to|uber|des|kopie|copy|paid|[a-z]{1,3} \d+)\b|.*\)|/)"
+    r"(?:$|\S*\d|(?:nr|no|n|nummer|number|zur?|vom|fur|for|from|to|uber|des|kopie|copy|paid|der|r[eg] \d+)\b|(?<=\()|/)"
 )
 _DEMANDS = re.compile(r"rechnungs-?(?:betrag|datum|nummer|nr)|invoice (?:number|no|date|total)|u?e?berweisen sie")
 _REFUND = re.compile(
@@ -138,6 +138,9 @@ def _kind_doubts(name: str, titles: dict[str, Span], document: Document) -> tupl
     """Taking an invoice for a quote drops it from the books, and taking it for a credit note turns its sign."""
     if name == "quote" and not _is_large(titles[name], document) and _DEMANDS.search(document.low):
         return (Doubt("kind", say("This may be an invoice, or only a quote or a delivery note.")),)
+    sure = _is_large(titles[name], document) or re.search(r"\d{3}", titles[name].line.low) or "invoice" not in titles
+    if name == "credit" and not sure and not _is_negative(document):
+        return (Doubt("sign", say("This may be an invoice or a credit note.")),)
     if name == "reminder" and "invoice" in titles and _is_large(titles["invoice"], document):
         return (Doubt("kind", say("This may be an invoice, or only a reminder.")),)
     if (

@@ -21,6 +21,7 @@ _LABELS = [
         (1, rf"{_NO}\.? (?:de |di |der |of )?(?:la )?(?:{_INVOICE}|{_CREDIT})|{_INVOICE} reference"),
         (2, rf"{_INVOICE}(?![a-z])"),
         (3, rf"(?:beleg|bon|kassenbon|quittung|receipt|document|dokument|ticket|fahrkarte)s?[ .-]{{0,2}}{_NO}"),
+        (3, r"(?:^|(?<=\t))(?:nummer|number) ?/ ?dat(?:um|e)"),
         (4, r"(?:beleg|bon|kassenbon|quittung|receipt|ticket)(?![a-z])"),
         (5, rf"{_OTHER}s?(?:[ .-]{{0,2}}{_NO}|(?![a-z]))|registrier(?:kennzeichen|nummer)"),
         (6, r"(?:^|(?<=\t))(?:nummer|number|nr\b|no\b|#)"),
@@ -132,6 +133,7 @@ def _value_at(place: Span, offset: int) -> Span | None:
     if groups := _GROUPS.match(line.text, end):
         end = groups.end()
     rest = line.low[start:]
+    end = next((start + one.start - 3 for one in dates_in(rest[:60]) if rest[: one.start].endswith(" / ")), end)
     is_date = any(one.start == 0 and one.end >= end - start for one in dates_in(rest[:30]))
     is_amount = any(one.start == 0 for one in amounts_in(rest[:30])) or re.match(r"\d+ ?%|\d\d?:\d\d", rest)
     is_file = re.search(r"\.(?:pdf|xml)$", line.low[start:end])

@@ -15,6 +15,9 @@ from voran.text import say
 from voran.vat.countries import EU, compact_vat_id, vat_id_country
 
 _CLEAR_LEAD = 2.5
+_ADDRESSED = re.compile(
+    r"^(?:(?:rechnung|invoice|beleg|receipt) (?:fur|an|for|to) |(?:kunde|customer|gast|account billed) ?:)"
+)
 _TOWNS = {"AT": r"\d (?:wien|graz|linz|salzburg|innsbruck)$", "CH": r"\d (?:zurich|bern|basel|geneve|luzern|zug)$"}
 _GERMAN = re.compile(
     r"stra(?:s|ss|b)e|str\.|weg\b|platz|allee|ring\b|gasse|gmbh|damm\b|ufer\b|markt\b|graben|\b(?:am|im|an der) "
@@ -118,8 +121,9 @@ def _weigh_places(entities: list[Entity], document: Document, *, self_billed: bo
         plain = [address for address in entity.addresses if not address.role]
         entity.standing += 1.5 * any(address.inline for address in plain)
         entity.standing += 2 * any(_in_footer(address.first, document) for address in plain)
+        cells = _mentions(document, entity.name) if entity.is_own else []
+        entity.standing -= 5 * any(_ADDRESSED.search(cell.low) for cell in cells) * (not self_billed)
         if entity.is_own and not entity.addresses:
-            cells = _mentions(document, entity.name)
             entity.standing += 3 * any(cell.line.index < 2 or _in_footer(cell, document) for cell in cells) - 2
     for sender, entity in placed:
         under = [
@@ -313,7 +317,11 @@ def _doubts(issuer: Entity, addressee: Entity, document: Document) -> tuple[Doub
     if issuer.is_own or addressee.is_own:
         clear = issuer.standing - addressee.standing >= _CLEAR_LEAD
         # Where the sender's letterhead is a picture, only the company's own name and VAT ID are left.
-        clear = clear and bool(addressee.name or any(mark.sort != "vat_id" for mark in issuer.identifiers))
+        private = any(mark.sort != "vat_id" for mark in issuer.identifiers)
+        loose = [mark for mark in addressee.identifiers if not (mark.addressees or _is_in_block(mark, [addressee]))]
+        if issuer.is_own:
+            labelled = any(address.role for address in addressee.addresses)
+            clear = clear and (labelled or (bool(addressee.name) and (private or not loose)) or (private and not loose))
     else:
         # On the company's own letterhead its name may be a picture; then the only address is the customer's.
         clear = (

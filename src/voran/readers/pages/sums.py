@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from msgspec.structs import replace as changed
 
-from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES
+from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES, Part
 from voran.readers.pages.figures import Figure, FigureRow, Role, figure_rows
 from voran.readers.pages.layout import Document
-from voran.readers.pages.totals import Amounts, Totals, readings
+from voran.readers.pages.totals import NO_TAX_DUE, Amounts, Totals, readings
 from voran.readers.pages.values import CURRENCY, SPACED_AMOUNT, SYMBOLS
 from voran.readers.records import Doubt, Invoice, TaxLine
 from voran.text import Money, say
@@ -19,7 +19,6 @@ SMALL_INVOICE = 25_000  # § 33 UStDV: up to this gross, a receipt may state onl
 _INSURANCE_TAX = re.compile(r"versicherungs?-?steuer|vers\.?-?st\b|insurance (?:premium )?tax")
 _SALES_TAX = re.compile(r"sales tax|state tax|use tax")
 _INCLUDED = re.compile(r"\bin[ck]l|enthalt|einschl|includ|\bttc\b|brutto")
-_NO_TAX_DUE = re.compile(r"§|steuerfrei|befreit|steuerbar|steuerschuld|reverse|exempt|exoner|verlegd|\btax\b|\bvat\b")
 _STATED_CURRENCY = re.compile(r"(?:wa?e?hrung|currency|devise|valuta|betrage in|amounts in)\W{1,5}([a-z]{3})\b")
 _DOLLARS = {"CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD"}
 _TOTALS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.PAID)
@@ -43,7 +42,7 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     rivals = [other for other in found[1:4] if other.score > best.score - _RIVAL_MARGIN]
     doubts = [
         *_gross_doubts(amounts, best, rivals, document, currency),
-        *_rate_doubts(amounts, best, rivals, document, base),
+        *_rate_doubts(amounts, best, rivals, invoice.seller.country),
     ]
     doubts += _other_invoices(amounts, found, currency)
     is_vat = not any(_SALES_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
@@ -118,6 +117,8 @@ def _sign(amounts: Amounts, totals: Totals, *, credit: bool) -> tuple[int, list[
     refund = any(re.search(r"gutschrift|guthaben|erstattung|refund|total credit", figure.label) for figure in telling)
     doubt = Doubt("sign", say("The page leaves open whether this is a charge or a refund."))
     unclear = len(signs) > 1 or (len(taxes) == 1 and signs and taxes != signs) or (refund and signs == {False})
+    charges = sum(figure.cents > 0 for figure in shown)
+    unclear = unclear or (signs == {True} and charges > (0 if telling[0].role is Role.DUE else len(shown) / 2))
     return -1 if signs == {True} or refund else 1, [doubt] if unclear else []
 
 
@@ -167,7 +168,9 @@ def _gross_doubts(
     other += [rival.gross for rival in rivals if rival.gross != best.gross]
     if other:
         reason = say("The total may be {total} or {other}.", total=total, other=Money(other[0], currency))
-    elif amounts.label_weight(best.gross) < 2 and not (shown and (adds_up or _is_change(amounts, best))):
+    elif amounts.label_weight(best.gross) < 2 and not (
+        shown and ((adds_up and _is_largest(amounts, best)) or _is_change(amounts, best))
+    ):
         reason = say("Nothing on the page calls {total} the total.", total=total)
     elif document.scanned and not (
         adds_up or len(shown) > 1 or best.gross in amounts.runs or _is_change(amounts, best)
@@ -203,6 +206,10 @@ def _is_attested(amounts: Amounts, net: int) -> bool:
     return bool(amounts.shown(net)) or abs(net) in amounts.runs
 
 
+def _is_largest(amounts: Amounts, best: Totals) -> bool:
+    return max(amounts.sizes(Role.NONE, Role.NET), default=0) <= best.gross and len(best.parts) >= len(amounts.rates)
+
+
 def _is_change(amounts: Amounts, best: Totals) -> bool:
     return any(amounts.shown(best.gross + change) for change in amounts.sizes(Role.CHANGE) - {0})
 
@@ -216,9 +223,7 @@ def _loose_amounts(amounts: Amounts, best: Totals) -> list[Figure]:
     ]
 
 
-def _rate_doubts(
-    amounts: Amounts, best: Totals, rivals: list[Totals], document: Document, invoice: Invoice
-) -> list[Doubt]:
+def _rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], country: str) -> list[Doubt]:
     worked_out = not all(part.printed for part in best.parts) and best.tax not in amounts.sizes(Role.TAX)
     used = {part.rate for part in best.parts}
     unused = [row for row in amounts.rows if set(row.rates) & set(amounts.rates) - used and row.figures[-1].cents]
@@ -226,28 +231,49 @@ def _rate_doubts(
         reason = say("Net and tax as read do not add up to the total.")
     elif any(rival.gross == best.gross for rival in rivals if rival.parts or not worked_out):
         reason = say("The tax can be read in more than one way.")
-    elif worked_out and (best.gross > SMALL_INVOICE or not _INCLUDED.search(document.low) or unused):
+    elif worked_out and (unused or not _rate_suffices(amounts, best)):
         reason = say("The page states a rate but no tax amount.")
-    elif any(part.guessed_rate and (part.rate not in GERMAN_RATES or part.net < 100) for part in best.parts):
+    elif any(part.guessed_rate and not _is_evident(part) for part in best.parts):
         reason = say("The page states a tax amount but no rate.")
-    elif document.scanned and used - USUAL_RATES:
-        reason = say("A tax rate on the scan is an unusual one, and may be misread.")
-    elif best.untaxed > 4 and any(not best.parts or row.about_tax or not row.worded for row in unused):
+    elif amounts.document.scanned and not all(_is_legible(amounts, part) for part in best.parts):
+        reason = say("A tax rate or amount on the scan may be misread.")
+    elif any(not used & set(row.rates) and (row.about_tax or not row.worded or not best.parts) for row in unused):
         reason = say("The page names a tax rate whose amount was not found.")
-    elif best.untaxed > 4 and _may_hide_tax(amounts, best, document, invoice.seller.country):
+    elif best.untaxed and _may_hide_tax(amounts, best, country):
         reason = say("No tax was found, and no reason why there is none.")
     else:
         return []
     return [Doubt("rates", reason)]
 
 
-def _may_hide_tax(amounts: Amounts, best: Totals, document: Document, country: str) -> bool:
+def _rate_suffices(amounts: Amounts, best: Totals) -> bool:
+    """A small receipt may say only "inkl. 19 % MwSt.", but then it has no table of taxes."""
+    tabled = any(
+        figure.cents and (figure.column is Role.TAX or (len(row.figures) > 1 and row.rates and not row.worded))
+        for row in amounts.rows
+        for figure in row.figures
+    )
+    return best.gross <= SMALL_INVOICE and not tabled and bool(_INCLUDED.search(amounts.document.low))
+
+
+def _is_evident(part: Part) -> bool:
+    """An amount that is called tax, and is 19 or 7 per cent of a base large enough to tell."""
+    named = part.figure is not None and Role.TAX in (part.figure.role, part.figure.column)
+    return named and part.rate in GERMAN_RATES and abs(part.net) >= 100
+
+
+def _is_legible(amounts: Amounts, part: Part) -> bool:
+    return part.rate in USUAL_RATES and (part.exact or bool(amounts.shown(part.net)))
+
+
+def _may_hide_tax(amounts: Amounts, best: Totals, country: str) -> bool:
     """OCR may have missed a row, and a text layer may name the tax in words unknown here."""
+    document = amounts.document
     if best.parts:
         return document.scanned and best.untaxed not in amounts.untaxed and not amounts.shown(best.untaxed)
-    if (_NO_TAX_DUE.search(document.low) or country not in ("", "DE")) and not amounts.rates:
+    if 0 in amounts.sizes(Role.TAX) or amounts.untaxed - {0}:
         return False
-    return document.scanned or bool(amounts.rates and 0 not in amounts.sizes(Role.TAX) and not amounts.untaxed - {0})
+    return bool(amounts.rates) or (document.scanned and country in ("", "DE") and not NO_TAX_DUE.search(document.low))
 
 
 def _euro_tax(rows: list[FigureRow], invoice: Invoice) -> int | None:

@@ -17,6 +17,10 @@ _CLAIMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.TAX)
 _UNTAXED = re.compile(
     r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslage|kurtaxe|ortstaxe|city ?tax"
 )
+NO_TAX_DUE = re.compile(
+    r"§ ?(?:13 ?b|19|4|3 ?a|6 ?a|25 ?a?)\b|steuerfrei|befreit|nicht steuerbar|steuerschuld|kleinunternehm|reverse|exempt|exoner"
+    r"|verlegd|autoliquid"
+)
 _PAYMENT = re.compile(
     r"virement|uberweisung|transfer|gutschein|voucher|gift card|guthaben|credit|abzgl|abzuglich|\bless\b"
 )
@@ -32,6 +36,7 @@ class Totals:
     parts: list[Part]
     untaxed: int = 0
     untaxed_shown: bool = True  # the page accounts for the share without tax
+    rounded: bool = False  # net and tax miss the total by a cent or two
     prepaid: int = 0
     payable: int | None = None
     odd: list[Figure] = field(default_factory=list)  # labelled amounts that contradict this reading
@@ -56,12 +61,16 @@ class Amounts:
     def __init__(self, document: Document, rows: list[FigureRow]) -> None:
         self.rows = rows
         self.figures = [figure for row in rows for figure in row.figures]
-        self.rates = printed_rates(rows, document.low)
+        self.document = document
         self.by_size: dict[int, list[Figure]] = defaultdict(list)
         self.by_role: dict[Role, list[Figure]] = defaultdict(list)
         for figure in self.figures:
             self.by_size[figure.size].append(figure)
             self.by_role[figure.role].append(figure)
+        exempt = bool(NO_TAX_DUE.search(document.low)) and not self.sizes(Role.TAX) - {0}
+        # Where no tax is due, a rate in the small print is not charged and the net total is the total.
+        self.rates = printed_rates(rows, "" if exempt else document.low)
+        self.net_is_all = max(self.sizes(Role.NET), default=None) if exempt and not self.rates else None
         self.claims = [figure for figure in self.figures if figure.role in _CLAIMS and figure.cents][-150:]
         self.runs = self._runs()
         zero = [row for row in rows if row.rates == [0] or (not row.rates and Decimal(0) in row.bare_rates)]
@@ -85,7 +94,16 @@ class Amounts:
     def shown(self, size: int) -> list[Figure]:
         return self.by_size.get(abs(size), [])
 
+    def is_rounding(self, gross: int, rest: int) -> bool:
+        """By the issuer's own sums, or to five Rappen. On a scan it is more likely a misread digit."""
+        to_rappen = abs(rest) <= 4 and not gross % 5 and "chf" in self.document.low
+        return (
+            to_rappen or (abs(rest) <= 4 and bool(self.shown(rest))) or (abs(rest) == 1 and not self.document.scanned)
+        )
+
     def label_weight(self, gross: int) -> float:
+        if gross == self.net_is_all:
+            return max(2, *(_AS_GROSS.get(figure.role, 0) for figure in self.shown(gross)))
         return max((_AS_GROSS.get(figure.role, 0) for figure in self.shown(gross)), default=-1.5)
 
 
@@ -97,7 +115,7 @@ def readings(amounts: Amounts) -> list[Totals]:
     """All different readings, the best first."""
     labelled = {figure.size for role in _AS_GROSS for figure in amounts.by_role.get(role, ()) if figure.cents}
     grosses = sorted(labelled, key=lambda size: (-amounts.label_weight(size), -size))[:_MOST_TOTALS]
-    grosses += sorted(labelled)[-1:] + [
+    grosses += [*sorted(labelled)[-1:], *filter(None, [amounts.net_is_all])] + [
         cash - change
         for cash in sorted(amounts.sizes(Role.CASH))[-2:]
         for change in sorted(amounts.sizes(Role.CHANGE))[-2:]
@@ -153,8 +171,11 @@ def _fitted(amounts: Amounts, gross: int, parts: list[Part]) -> Totals | None:
     slack = sum(part.slack for part in parts)
     if abs(rest) <= slack:
         return Totals(gross, _absorbed(parts, rest))
-    if abs(rest) <= 4 and not slack and (not gross % 5 or amounts.shown(rest)):  # rounded to five Rappen
-        return Totals(gross, parts, rest)
+    if not slack and amounts.is_rounding(gross, rest):
+        largest = max(parts, key=lambda part: part.net)
+        return Totals(
+            gross, [replace(part, net=part.net + rest) if part is largest else part for part in parts], rounded=True
+        )
     if not all(part.printed for part in parts) and abs(rest) not in amounts.untaxed:
         return None
     if slack:
@@ -225,7 +246,10 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
         size = figure.size
         if size in known or (totals.prepaid and _is_share(size, totals)):
             continue
-        if figure.role is Role.TAX:
+        rated = figure.role is Role.NET and "%" in figure.label
+        if amounts.document.scanned and (rated or any(abs(size - other) <= 5 for other in known - {0})):
+            harmless = False  # one of the two is misread
+        elif figure.role is Role.TAX:
             harmless = closes and size < totals.tax and not totals.untaxed
         elif size < totals.gross:  # the sum of a section
             section = figure.role is not Role.DUE and (
@@ -237,7 +261,19 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
             harmless = figure.place < first and figure.role is not Role.DUE and _is_step(amounts, size, totals)
         if not harmless:
             odd.append(figure)
+    for subtotal in amounts.by_role.get(Role.SUBTOTAL, [])[-1:] if not totals.parts else ():
+        if subtotal.size not in known and totals.gross not in amounts.runs and not _leads_to(amounts, subtotal, totals):
+            odd.append(subtotal)
     return odd
+
+
+def _leads_to(amounts: Amounts, subtotal: Figure, totals: Totals) -> bool:
+    """Whether the amounts under a subtotal, each added or taken off, come to the total."""
+    reached = {subtotal.size}
+    for row in [row for row in amounts.rows if row.line.index > subtotal.place[0]][:6]:
+        if row.figures[-1].size != totals.gross:
+            reached |= {size + sign * row.figures[-1].size for size in reached for sign in (1, -1)}
+    return totals.gross in reached or sum(figure.size for figure in amounts.by_role[Role.SUBTOTAL]) == totals.gross
 
 
 def _is_step(amounts: Amounts, size: int, totals: Totals) -> bool:
@@ -264,6 +300,6 @@ def _score(amounts: Amounts, totals: Totals) -> float:
         score += 1.5 * (totals.net in amounts.sizes(Role.NET)) + 0.5 * bool(amounts.shown(totals.net))
         score += 1.5 * (totals.tax in amounts.sizes(Role.TAX))
         score -= 2 * (amounts.sizes(Role.TAX) == {0})
-        score -= 0.5 * bool(totals.untaxed) + 2.5 * (not totals.untaxed_shown)
+        score -= 1.5 * totals.rounded + 0.5 * bool(totals.untaxed) + 2.5 * (not totals.untaxed_shown)
     score += 0.5 * (totals.gross in amounts.runs) + 1.5 * bool(totals.prepaid)
     return score - 2 * len({figure.size for figure in totals.odd})

@@ -26,6 +26,7 @@ _CURRENCY_AFTER = re.compile(rf"-?(?: ?|\t(?=\S+(?:\t|$)))({_SYMBOL})(?![a-z])")
 _MINUS_BEFORE = re.compile(rf"(?:(?<![\w%-])-|(?:^|\t|: ?)- |(?:{_SYMBOL}) ?- ?|\./\.\s?)(?:(?:{_SYMBOL})\s?)?$")
 _MINUS_AFTER = re.compile(rf"(?:-| ?(?:{_SYMBOL})-| -(?=\t|$)| cr\b)(?![\d-])")
 _UNIT_AFTER = re.compile(r" ?(?:kg|g|l|ltr|liter|m|m2|qm|km|kwh|std|h|stk|uhr|gb|mb|min|ml|cm|mm)\b(?!\S*\s*$)")
+_HOURS = re.compile(r"(?: ?(?:-|bis) ?\d\d?[.:]\d\d)? ?uhr\b")
 _RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?)\s?(?:%|prozent|v\. ?h\.)(?! ?(?:skonto|rabatt))")
 
 
@@ -47,7 +48,11 @@ def amounts_in(low: str, *, spaced: bool = False) -> Iterator[Amount]:
                 continue
             if behind and re.match(r" ?\d", after[behind.end() :]):  # a quantity before "€ 9.50"
                 continue
-        elif _UNIT_AFTER.match(after) or re.match(r"\.(?!\s|$)|\.\s?(?:-|bis)\s?\d", after):
+        elif (
+            _UNIT_AFTER.match(after)
+            or _HOURS.match(low, match.end())
+            or re.match(r"\.(?!\s|$)|\.\s?(?:-|bis)\s?\d", after)
+        ):
             continue
         cents = int(re.sub(r"\D", "", match["whole"])) * 100 + int((match["cents"] or "").strip("-") or 0)
         in_brackets = re.search(r"(?:^|\t)\(\W{0,2}$", before) and after.startswith(")")
