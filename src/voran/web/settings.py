@@ -1,3 +1,74 @@
 """Django's settings for the web app and the API."""
 
+import hashlib
+import os
+from urllib.parse import urlsplit
+
+from django.utils.functional import SimpleLazyObject
+
+from voran.core import settings as core
+from voran.core.home import home
 from voran.core.settings import *  # noqa: F403
+from voran.elster.folders import secret_in
+from voran.text import CATALOGUES
+
+# Lazy, so that merely importing these settings writes nothing.
+SECRET_KEY = SimpleLazyObject(lambda: os.environ.get("VORAN_SECRET_KEY") or secret_in(home() / "secret-key"))
+
+PUBLIC_URL = os.environ.get("VORAN_URL", "").strip().rstrip("/")
+BEHIND_TLS = PUBLIC_URL.startswith("https://")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_TLS
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if BEHIND_TLS else 0
+# Cookies ignore the port, so a demo would otherwise log its user out of their own Voran.
+_INSTANCE = hashlib.sha256((PUBLIC_URL or str(home())).encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"voran-{_INSTANCE}", f"voran-{_INSTANCE}-csrf"
+SESSION_COOKIE_AGE = 7 * 24 * 3600
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "voran.web.views.errors.expired"
+
+_CONTRIB = ("auth", "contenttypes", "sessions", "messages", "staticfiles")
+INSTALLED_APPS = [*core.INSTALLED_APPS, "voran.web", *(f"django.contrib.{app}" for app in _CONTRIB)]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "voran.web.middleware.guard",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "voran.web.middleware.speak",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "voran.web.middleware.LoginRequired",
+    "django.contrib.messages.middleware.MessageMiddleware",
+]
+ROOT_URLCONF = "voran.web.urls"
+LOGIN_URL = "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "voran.web.tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # so that an installation needs no step that collects them
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+USE_I18N = True
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("de", "Deutsch")]
+LOCALE_PATHS = [CATALOGUES]

@@ -1,0 +1,117 @@
+"""One-time links: the first account, invitations, the way back in, and the demo."""
+
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from voran.core import audit, people
+from voran.core.access import Access, locked, role_of
+from voran.core.choices import Role
+from voran.core.models import Company, Membership, Person
+from voran.errors import NotFound, Refused
+from voran.web import logins
+from voran.web.models import Link, Login
+
+Purpose = Link.Purpose
+LIFE, INVITATION_LIFE = timedelta(days=1), timedelta(days=7)
+
+
+def _issue(purpose: Purpose, life: timedelta, **whom: object) -> str:
+    """Returns the link's path. It replaces an earlier link for the same thing."""
+    token, now = secrets.token_urlsafe(32), timezone.now()
+    alike = {name: value for name, value in whom.items() if name in ("email", "company")}
+    (Link.objects.filter(purpose=purpose, **alike) | Link.objects.filter(expires_at__lt=now)).delete()
+    Link.objects.create(digest=audit.sha256(token.encode()), purpose=purpose, expires_at=now + life, **whom)
+    return reverse("link", args=[token])
+
+
+def _without_owner() -> QuerySet[Company]:
+    return Company.objects.exclude(pk__in=Membership.objects.filter(role=Role.OWNER).values("company"))
+
+
+def for_setup() -> str | None:
+    """Only whoever started the server sees this link. None where everything has its owner."""
+    nobody = not Person.objects.exclude(password__startswith="!").exists()
+    return _issue(Purpose.SETUP, LIFE) if nobody or _without_owner().exists() else None
+
+
+def for_recovery(email: str) -> str:
+    email = people.checked_email(email)
+    if not Person.objects.filter(email=email).exists():
+        raise NotFound("Nobody here has this address. Give it a role first: voran people {email} --role ROLE", email=email)
+    return _issue(Purpose.RECOVERY, LIFE, email=email)
+
+
+def for_visit(person: Person) -> str:
+    return _issue(Purpose.VISIT, LIFE, email=person.email)
+
+
+def invite(access: Access, email: str, role: Role) -> str:
+    """The role is given only when the link is used, so that it reaches nobody else who has claimed the address."""
+    email = people.checked_email(email)
+    with locked(access, Role.OWNER, person=True) as company:
+        audit.record(company, access, "person.invited", email=email, role=role)
+        return _issue(
+            Purpose.INVITATION, INVITATION_LIFE, email=email, company=company, role=role, inviter_id=access.person_id
+        )
+
+
+def invitations(access: Access) -> QuerySet[Link]:
+    return Link.objects.filter(company_id=access.company_id, expires_at__gt=timezone.now()).order_by("pk")
+
+
+def withdraw(access: Access, email: str) -> None:
+    with locked(access, Role.OWNER, person=True) as company:
+        if invitations(access).filter(email=email).delete()[0]:
+            audit.record(company, access, "person.invitation_withdrawn", email=email)
+
+
+def find(token: str) -> Link:
+    link = Link.objects.filter(digest=audit.sha256(token.encode()), expires_at__gt=timezone.now()).first()
+    if link is None or (link.company_id and role_of(link.company_id, link.inviter_id or 0) is not Role.OWNER):
+        raise _spent()
+    return link
+
+
+def _spent() -> NotFound:
+    return NotFound("This link has been used or has expired. Log in, or ask for a new one.")
+
+
+def needs_login(link: Link) -> bool:
+    """An invitation never sets the password of an account that has one."""
+    invited = Person.objects.filter(email=link.email).exclude(password__startswith="!")
+    return link.purpose == Purpose.INVITATION and invited.exists()
+
+
+def redeem(link: Link, person: Person | None, *, email: str = "", password: str = "") -> Person:
+    """`person` is whoever is logged in and takes the link for their account. Otherwise it makes or opens one."""
+    with transaction.atomic():
+        if not Link.objects.filter(pk=link.pk).delete()[0]:
+            raise _spent()
+        if link.purpose == Purpose.VISIT:
+            return Person.objects.get(email=link.email)
+        person = person or _with_password(link, link.email or people.checked_email(email), password)
+        if link.purpose == Purpose.SETUP:
+            Login.objects.update_or_create(person=person, defaults={"set_up": True})
+            for company in _without_owner():
+                people.set_role(Access.of_shell(company.pk), person.email, Role.OWNER)
+        elif link.company_id and link.inviter:
+            people.set_role(Access.of_person(link.company_id, link.inviter), link.email, Role(link.role))
+    return person
+
+
+def _with_password(link: Link, email: str, password: str) -> Person:
+    person, _ = Person.objects.get_or_create(email=email, defaults={"password": "!"})
+    if link.purpose == Purpose.RECOVERY:
+        logins.remove_second_factor(person)
+    elif person.has_usable_password():
+        raise Refused("{email} has an account already. Log in, and open this link again.", email=email)
+    elif link.company_id and person.memberships.exclude(company_id=link.company_id).exists():
+        # The inviter holds the link too, and would gain this person's other companies.
+        raise Refused("This address needs its first password from whoever runs this Voran. Ask them for a link.")
+    logins.set_password(person, password)
+    return person

@@ -1,0 +1,98 @@
+"""Passwords and second factors, and the throttle on guessing them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from hmac import compare_digest
+
+import pyotp
+from django.contrib.auth import authenticate
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from voran.core.choices import Role
+from voran.core.models import Person
+from voran.errors import Refused
+from voran.web.models import Attempt, Login
+
+WINDOW = timedelta(minutes=15)
+TRIES_FOR_A_PERSON, TRIES_FROM_AN_ADDRESS = 5, 50
+
+
+def _who(email: str) -> str:
+    return salted_hmac("voran.web.attempt", email, algorithm="sha256").hexdigest()
+
+
+def _attempts_for(email: str) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(who=_who(email))
+
+
+@contextmanager
+def throttled(email: str, address: str) -> Iterator[None]:
+    """The try is counted before it is made, so parallel tries gain nothing. One that is not refused is forgotten."""
+    now = timezone.now()
+    Attempt.objects.filter(at__lt=now - WINDOW).delete()
+    attempt = Attempt.objects.create(who=_who(email), address=address[:64], at=now)
+    from_there = Attempt.objects.filter(address=attempt.address)
+    for made, most in ((_attempts_for(email), TRIES_FOR_A_PERSON), (from_there, TRIES_FROM_AN_ADDRESS)):
+        if made.count() > most:
+            minutes = math.ceil((made.earliest("at").at + WINDOW - now) / timedelta(minutes=1))
+            attempt.delete()
+            raise Refused("There were too many wrong tries. Try again in {minutes} min.", minutes=minutes)
+    yield
+    attempt.delete()
+
+
+def with_password(email: str, password: str, address: str) -> Person:
+    email = email.strip().lower()
+    with throttled(email, address):
+        person = authenticate(username=email, password=password)
+        if not isinstance(person, Person):
+            raise Refused("The e-mail address or the password is wrong.")
+    return person
+
+
+def has_second_factor(person: Person) -> bool:
+    return Login.objects.filter(person=person).exclude(totp_secret="").exists()
+
+
+def check_code(person: Person, code: str, address: str) -> None:
+    with throttled(person.email, address):
+        login = Login.objects.filter(person=person).exclude(totp_secret="")
+        step = _step_of(login.values_list("totp_secret", flat=True).first() or "", code)
+        if not login.filter(totp_step__lt=step).update(totp_step=step):
+            raise Refused("This code has been used. Wait for the next one.")
+
+
+def _step_of(secret: str, code: str) -> int:
+    """Clocks differ, so the codes just before and after count too."""
+    totp, typed = pyotp.TOTP(secret), "".join(code.split()).encode()
+    now = totp.timecode(timezone.now())
+    for step in (now + 1, now, now - 1) if secret else ():
+        if compare_digest(totp.generate_otp(step).encode(), typed):
+            return step
+    raise Refused("The code is wrong. Type the six digits that your app shows now.")
+
+
+def add_second_factor(person: Person, secret: str, code: str) -> None:
+    Login.objects.update_or_create(person=person, defaults={"totp_secret": secret, "totp_step": _step_of(secret, code)})
+
+
+def remove_second_factor(person: Person) -> None:
+    Login.objects.filter(person=person).update(totp_secret="")
+
+
+def set_password(person: Person, password: str) -> None:
+    """This ends the person's other sessions."""
+    with transaction.atomic():
+        person.set_password(password)
+        person.save(update_fields=["password"])
+        _attempts_for(person.email).delete()
+
+
+def may_add_company(person: Person) -> bool:
+    """A new company files with this machine's certificate, so a guest with a lesser role may add none."""
+    return person.memberships.filter(role=Role.OWNER).exists() or Login.objects.filter(person=person, set_up=True).exists()

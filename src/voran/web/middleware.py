@@ -1,0 +1,53 @@
+"""What every request passes: the host check, the language, the login and the headers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils import translation
+
+from voran.text import language
+
+Handler = Callable[[HttpRequest], HttpResponse]
+API = "/api/"
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+)
+
+
+def guard(get_response: Handler) -> Handler:
+    def handle(request: HttpRequest) -> HttpResponse:
+        request.get_host()  # refuses a name that a web page has pointed at this machine
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")
+        response.headers.setdefault("Cross-Origin-Resource-Policy", "same-origin")
+        return response
+
+    return handle
+
+
+def speak(get_response: Handler) -> Handler:
+    """The person's choice, else the browser's."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        code = getattr(request.user, "language", "") or translation.get_language_from_request(request)
+        before = language.set(code)
+        try:
+            with translation.override(code):
+                response = get_response(request)
+        finally:
+            language.reset(before)
+        response.headers.setdefault("Content-Language", code)
+        return response
+
+    return handle
+
+
+class LoginRequired(LoginRequiredMiddleware):
+    """The API asks for a token instead."""
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:  # type: ignore[override]
+        return None if request.path_info.startswith(API) else super().process_view(request, *view)

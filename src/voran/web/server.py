@@ -1,0 +1,59 @@
+"""Serves the web app with waitress."""
+
+import logging
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.handlers.wsgi import WSGIHandler
+from waitress import create_server
+
+from voran.elster.client import is_loopback
+from voran.errors import Refused
+from voran.readers import limits
+from voran.web.settings import BEHIND_TLS, PUBLIC_URL
+
+THREADS = 8
+
+
+def address(host: str, port: int) -> str:
+    """Where a browser finds the app."""
+    if not PUBLIC_URL:
+        if host not in ("localhost", "127.0.0.1", "::1"):
+            raise Refused("To listen on {host}, set VORAN_URL to the address that browsers will use.", host=host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    parts = urlsplit(PUBLIC_URL)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.query:
+        raise Refused("VORAN_URL must be an address without a path, such as https://voran.example.com.")
+    if not (BEHIND_TLS or is_loopback(parts.hostname)):
+        raise Refused("VORAN_URL must begin with https://, or passwords would cross the network unprotected.")
+    return PUBLIC_URL
+
+
+@contextmanager
+def listening(host: str, port: int) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Yields the app's address, and the function that serves until the process is told to stop."""
+    address(host, port)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Refused(
+            "Port {port} cannot be used ({cause}). Choose another with --port.", port=port, cause=error.strerror
+        ) from error
+    # Warnings would name each refused path, and some paths hold a token.
+    logging.basicConfig(level=logging.ERROR, format="%(asctime)s %(name)s %(message)s")
+    logging.getLogger("django.security.DisallowedHost").disabled = True
+    proxy: dict[str, Any] = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
+    with listener:
+        server = create_server(
+            WSGIHandler(),
+            sockets=[listener],
+            threads=THREADS,
+            ident="Voran",
+            max_request_body_size=limits.FILE_BYTES + limits.MEGABYTE,
+            **(proxy if BEHIND_TLS else {}),
+        )
+        with closing(server):
+            yield address(host, listener.getsockname()[1]), server.run
