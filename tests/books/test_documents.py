@@ -79,7 +79,7 @@ def test_an_unreadable_file_is_kept_until_a_person_books_it(firm):
 
 def test_amounts_that_miss_an_e_invoices_sum_are_refused(firm):
     invoice = firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
-    with pytest.raises(Refused, match="add up to 59.50"):
+    with pytest.raises(Refused, match=r"add up to 59\.50"):
         firm.book(invoice, "purchase-19=59.50")
     firm.book(invoice, "purchase-19=59.50", "private")
     assert firm.figures()["66"] == "9.50"

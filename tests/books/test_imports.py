@@ -131,8 +131,8 @@ def businesses(draw):
         party, net = draw(st.sampled_from([CUSTOMER, SUPPLIER, EU_SUPPLIER])), draw(st.sampled_from([100, 200]))
         rate = 0 if party is EU_SUPPLIER else draw(st.sampled_from([7, 19]))
         who = {"buyer": party} if party is CUSTOMER else {"seller": party, "category": "AE" if not rate else None}
-        for syntax in draw(st.sampled_from([["ubl"], ["ubl", "cii"], []])):
-            files.append(invoice_xml(number, issued, [(f"{net}.00", rate)], syntax=syntax, **who))
+        syntaxes = draw(st.sampled_from([["ubl"], ["ubl", "cii"], []]))
+        files += [invoice_xml(number, issued, [(f"{net}.00", rate)], syntax=each, **who) for each in syntaxes]
         gross = net * (100 + rate) * (1 if party is CUSTOMER else -1)
         for percent, purpose in draw(
             st.sampled_from([[], [(100, number)], [(100, "")], [(98, f"{number} Skonto")], [(50, number)] * 2])

@@ -8,7 +8,10 @@ from voran.books import standing
 from voran.books.decisions import Rule
 from voran.readers.records import Party
 
-STRIPE = "balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,description,source_id,charge_id,customer_name,customer_address_country"
+STRIPE = (
+    "balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,description,source_id,charge_id,"
+    "customer_name,customer_address_country"
+)
 PAYPAL = (
     "Datum,Name,Typ,Status,Währung,Brutto,Gebühr,Netto,Transaktionscode,Zugehöriger Transaktionscode,Rechnungsnummer"
 )

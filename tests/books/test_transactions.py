@@ -110,7 +110,7 @@ def test_a_rule_with_more_conditions_comes_first(firm):
 
 def test_a_split_must_add_up(firm):
     (payment,) = firm.quiet_bank(("2026-08-03", "226.00", "Markttag"))
-    with pytest.raises(Refused, match="must add up to 226.00"):
+    with pytest.raises(Refused, match=r"must add up to 226\.00"):
         firm.book(payment, "sale-19=119", "sale-7=100")
     firm.book(payment, "sale-19=119", "sale-7")
     assert firm.figures() == {"81": "100", "86": "100", "83": "26.00"}
