@@ -1,0 +1,94 @@
+"""The tags and filters of the templates."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+import segno
+from django import template
+from django.template import Context
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from voran import __version__
+from voran.elster import steuernummer
+from voran.text import Day, Money, Text, number, say, say_count
+from voran.vat.money import to_cents
+from voran.vat.periods import BERLIN, today
+from voran.vat.treatments import TREATMENTS
+from voran.web import wording
+
+register = template.Library()
+register.filter("plain", wording.without_commands)
+register.filter("labelled", lambda text: wording.labelled(text) if text else "")
+register.filter("steuernummer", steuernummer.printed)
+
+
+@register.simple_tag(takes_context=True)
+def go(context: Context, name: str, /, *args: object, **query: object) -> str:
+    """The address of one of this company's pages."""
+    return str(context["here"].url(name, *args, **query))
+
+
+@register.simple_tag(takes_context=True)
+def do(context: Context, name: str, /, **query: object) -> str:
+    """The address of an action, which then comes back to this page."""
+    return str(context["here"].url(name, **{"next": context["here"].back} | query))
+
+
+@register.simple_tag
+def asset(name: str) -> str:
+    return f"{static(f'voran/{name}')}?v={__version__}"
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.simple_tag
+def qr(content: str, label: str) -> SafeString:
+    """Error level M is what a GiroCode demands."""
+    code = segno.make(content, error="m", boost_error=False, micro=False, encoding="utf-8")
+    drawn = code.svg_inline(omitsize=True, svgclass=None, lineclass=None, light="#fff")
+    return format_html('<div class="qr" role="img" aria-label="{}">{}</div>', label, mark_safe(drawn))
+
+
+@register.filter
+def money(amount: int | Decimal | Money | None, currency: str = "EUR") -> str:
+    """An integer is cents."""
+    if isinstance(amount, int | Decimal):
+        amount = Money(amount if isinstance(amount, int) else to_cents(amount), currency)
+    return str(amount or "").replace("-", "−").replace(" ", "\xa0")
+
+
+@register.filter
+def figure(value: Decimal | int | None) -> str:
+    return "" if value is None else number(Decimal(value)).replace("-", "−")
+
+
+@register.filter
+def day(value: date | None) -> str:
+    if isinstance(value, datetime):
+        local = value.astimezone(BERLIN)
+        return f"{Day(local.date())} {local:%H:%M}"
+    return str(Day(value)) if value else ""
+
+
+@register.filter
+def until(due: date) -> Text:
+    days = (due - today()).days
+    if days < 0:
+        return say_count("{count} day overdue", "{count} days overdue", -days)
+    return say_count("in {count} day", "in {count} days", days) if days else say("today")
+
+
+@register.filter
+def treatment(name: str) -> Text | str:
+    return TREATMENTS[name].label if name in TREATMENTS else name
+
+
+@register.filter
+def of(key: object, mapping: dict[Any, object]) -> object:
+    return mapping.get(key, key)
