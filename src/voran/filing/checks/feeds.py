@@ -2,9 +2,38 @@
 
 from collections.abc import Iterator
 
-from voran.filing.blockers import Finding
+from voran.books.concerns import BlockerType as T
+from voran.feeds.fetching import fetched_on
+from voran.feeds.kinds import Kind
+from voran.feeds.models import Feed
+from voran.filing.blockers import Finding, Item, Severity
 from voran.filing.case import Case
+from voran.text import Text, say
+
+_BRING_PAYMENTS = (Kind.BANK, Kind.STRIPE)
 
 
 def feeds(case: Case) -> Iterator[Finding]:
-    yield from ()
+    """Missing payments can hide sales, so they block. A missing invoice shows up as a payment without one."""
+    for feed in Feed.objects.filter(company=case.company).order_by("pk"):
+        day, end = fetched_on(feed), case.period.end
+        if feed.kind in _BRING_PAYMENTS and end < case.books.today and (day is None or day <= end):
+            if day:
+                reason = say("It was last fetched on {day}, before the period was over.", day=day)
+            else:
+                reason = say("It has not been fetched yet.")
+            yield T.EXPIRED_BANK_SYNC, Severity.BLOCKING, _item(feed, reason)
+        if feed.problem:
+            kind = T.EXPIRED_BANK_SYNC if feed.kind == Kind.BANK else T.FEED_FAILED
+            yield kind, Severity.WARNING, _item(feed, feed.problem)
+
+
+def _item(feed: Feed, reason: Text) -> Item:
+    action = "fetch" if feed.secret or feed.kind == Kind.FOLDER else "password"
+    return Item(
+        id=f"F{feed.pk}",
+        kind="feed",
+        reason=reason,
+        command=f"voran feed {action} {feed.pk}",
+        counterparty=feed.settings.name,
+    )

@@ -1,0 +1,130 @@
+"""python-fints, with a connection of our own that stops at the bank's first refusal."""
+
+import base64
+import logging
+import re
+from typing import Any
+
+import httpx
+from fints.client import FinTS3PinTanClient
+from fints.exceptions import FinTSClientError
+from fints.message import FinTSInstituteMessage
+
+from voran import __version__
+from voran.errors import Refused
+from voran.feeds import network
+from voran.feeds.kinds import Bank
+from voran.feeds.managing import product_id
+from voran.feeds.visit import NeedsPerson
+
+LARGEST_ANSWER = 128 * 2**20
+_WRONG_PIN = {"3931", "3938", "9340", "9910", "9930", "9931", "9942"}
+_NEEDS_TAN, _OFFERS_METHODS, _SUMMARIES = "9075", "3920", {"9050", "9800"}
+_NO_ROWS = re.compile(r"keine (?:\w+ )?(?:umsätze|umsaetze|buchungen|einträge)", re.IGNORECASE)
+
+# Its log quotes whole messages.
+logging.getLogger("fints").setLevel(logging.CRITICAL)
+
+
+class WrongPin(NeedsPerson):
+    """The bank refused the login, and a few more tries would lock the account."""
+
+
+class Stopped(FinTSClientError):  # type: ignore[misc]
+    """Carries a refusal through the library, which passes on only errors of its own."""
+
+    def __init__(self, refusal: Refused) -> None:
+        self.refusal = refusal
+
+
+class _Connection:
+    """The library's own has no time limit and follows redirects. While it logs, other threads send *** as their PIN."""
+
+    def __init__(self, settings: Bank, address: str, secrets: list[str]) -> None:
+        self.url, self._address, self._secrets = settings.url, address, secrets
+        self._tls = network.tls(settings.ca_file)
+        self._stopped: Stopped | None = None
+        self.codes: dict[str, Any] = {}  # of the last answer
+
+    def send(self, message: Any) -> Any:
+        # Even the message that ends a dialog carries the PIN.
+        if self._stopped is None:
+            try:
+                answer = FinTSInstituteMessage(segments=self._post(base64.b64encode(message.render_bytes())))
+                self._judge(message, answer)
+            except Refused as refusal:
+                self._stopped = Stopped(refusal)
+            else:
+                return answer
+        raise self._stopped
+
+    def _post(self, body: bytes) -> bytes:
+        url = httpx.URL(self.url)
+        received = bytearray()
+        try:
+            with (
+                httpx.Client(verify=self._tls, timeout=network.TIMEOUT) as client,
+                client.stream(
+                    "POST",
+                    url.copy_with(host=self._address),
+                    content=body,
+                    headers={"Host": url.netloc.decode(), "Content-Type": "text/plain"},
+                    extensions={"sni_hostname": url.raw_host.decode()},
+                ) as response,
+            ):
+                for piece in response.raise_for_status().iter_bytes():
+                    received += piece
+                    if len(received) > LARGEST_ANSWER:
+                        raise Refused("The bank's answer is larger than {most} MB.", most=LARGEST_ANSWER // 2**20)
+        except httpx.HTTPError as error:
+            raise network.unreachable(url.host, error) from None
+        if not received.lstrip().startswith(base64.b64encode(b"HNHBK:")):
+            raise Refused("{host} does not answer in FinTS. Check the address.", host=url.host)
+        return base64.b64decode(received)
+
+    def _judge(self, message: Any, answer: Any) -> None:
+        """The library would take an order that failed for one without rows."""
+        self.codes = {each.code: each for part in answer.find_segments(("HIRMG", "HIRMS")) for each in part.responses}
+        errors = {code: each.text or "" for code, each in self.codes.items() if code[0] == "9" or code in _WRONG_PIN}
+        causes = {code: text for code, text in errors.items() if code not in _SUMMARIES} or errors
+        words = "; ".join(f"{text} ({code})" for code, text in causes.items())[:500]
+        for secret in filter(None, self._secrets):
+            words = words.replace(secret, "…")
+        if _WRONG_PIN.isdisjoint(errors):
+            # A first login without a TAN is often refused, and still tells which methods there are.
+            introduced = message.find_segment_first("HKSYN") and _OFFERS_METHODS in self.codes
+            if introduced or message.find_segment_first("HKEND") or all(map(_NO_ROWS.search, causes.values())):
+                return
+            if _NEEDS_TAN in errors or not message.find_segment_first("HKIDN"):
+                kind = NeedsPerson if _NEEDS_TAN in errors or len(self._secrets) > 1 else Refused
+                raise kind("The bank refused: {words}", words=words)
+        # Banks do not agree on the code for a wrong PIN, so every refused login counts as one.
+        raise WrongPin(
+            "The bank refused the login: {words}. So that the account is not locked, Voran has forgotten the PIN. "
+            "Check it in your online banking, and enter it again.",
+            words=words,
+        )
+
+
+class Client(FinTS3PinTanClient):  # type: ignore[misc]
+    """Sends single orders, since the library's paging cannot go on in another process after a TAN."""
+
+    def __init__(self, settings: Bank, address: str, pin: str, tan: str | None, state: bytes) -> None:
+        super().__init__(
+            settings.blz,
+            settings.login,
+            pin,
+            settings.url,
+            product_id=product_id(),
+            product_version=__version__[:5],
+            from_data=state,
+        )
+        self.connection = _Connection(settings, address, [pin] if tan is None else [pin, tan])
+
+    def order(self, segment: Any) -> Any:
+        """The bank's answer, or a `NeedTANResponse`."""
+        return self._send_with_possible_retry(self._standing_dialog, segment, self._continue_dialog_initialization)
+
+    def _process_response(self, dialog: Any, segment: Any, response: Any) -> None:
+        if response.code == _OFFERS_METHODS:
+            super()._process_response(dialog, segment, response)
