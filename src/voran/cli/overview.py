@@ -2,15 +2,20 @@
 
 from voran.cli import output
 from voran.core.access import Access
-from voran.filing import views
+from voran.filing import payments, views, waiting
 from voran.filing.calendar import next_to_prepare
 from voran.filing.declared import Declared
-from voran.text import say
+from voran.filing.models import Run
+from voran.filing.payments import Payment
+from voran.filing.states import State
+from voran.jobs import sweeping
+from voran.text import Money, say
 
 
 def overview(access: Access) -> None:
     company = access.company()
-    found = views.newest_runs(company)
+    found, paying = views.newest_runs(company), payments.payments(access)
+    failure = sweeping.failure_of(company.pk)
 
     def show() -> None:
         output.line(company.name + (f" ({say('practice')})" if company.practice else ""), "bold")
@@ -26,8 +31,44 @@ def overview(access: Access) -> None:
             for run in found
         )
         output.table([say("Return"), say("State"), say("Due"), "Kz 83", say("Tasks"), ""], rows)
+        _show_payments(paying)
+        output.line()
+        recent, text = sweeping.state()
+        output.line(text, "dim" if recent else "yellow")
+        if failure:
+            output.line(failure, "bold red")
         output.line()
         output.line(say("Next:"))
-        output.hint(f"voran prepare {next_to_prepare(company)}")
+        output.hint(_next_command(found) or f"voran prepare {next_to_prepare(company)}")
 
-    output.result({"company": company.name, "runs": [views.run_data(company, run) for run in found]}, show)
+    data = {
+        "company": company.name,
+        "runs": [views.run_data(company, run) for run in found],
+        "payments": [payments.payment_data(each) for each in paying],
+        "last_sweep": sweeping.last_sweep(),
+        "sweep_failure": failure or None,
+    }
+    output.result(data, show)
+
+
+def _show_payments(paying: list[Payment]) -> None:
+    rows = [
+        (
+            str(each.period),
+            Money(each.declared),
+            "?" if each.paid is None else Money(each.paid),
+            Money(each.open) if each.open else None,
+            *((each.due, each.reference) if (each.open or 0) > 0 else (None, None)),
+        )
+        for each in paying
+    ]
+    if rows:
+        output.line()
+        output.table([say("Period"), say("Declared"), say("Paid"), say("Open"), say("Pay by"), say("Reference")], rows)
+
+
+def _next_command(found: list[Run]) -> str | None:
+    for run in found:
+        if run.state != State.FILED and waiting.has_begun(run):
+            return f"voran {'status' if run.approved_hash else 'prepare'} {run.words}"
+    return None

@@ -18,9 +18,11 @@ _STYLES = {"blocking": ("✗", "bold red"), "warning": ("!", "yellow"), "info": 
 
 def report(run: "Run", **more: object) -> None:
     """Prints the run, and ends the command with status 3 if it needs input."""
+    from voran.filing.payments import payment_data, payment_of
     from voran.filing.views import run_data
 
-    output.result({**run_data(run.company, run), **more}, lambda: show(run))
+    data = {**run_data(run.company, run), "payment": payment_data(payment_of(run)), **more}
+    output.result(data, lambda: show(run))
     if run.state == "NEEDS_INPUT":
         raise typer.Exit(NEEDS_INPUT)
 
@@ -119,9 +121,33 @@ def _show_next(run: "Run") -> None:
             say("Transferticket: {ticket}", ticket=run.ticket) if run.ticket else say("It was filed elsewhere."),
             "green",
         )
+        _show_payment(run)
     elif run.state in steps:
         output.line(steps[run.state][0])
         output.hint(steps[run.state][1])
     elif run.state == "NEEDS_INPUT":
         output.line(say("Resolve the tasks marked ✗, and then:"))
         output.hint(f"voran prepare {run.words}")
+
+
+def _show_payment(run: "Run") -> None:
+    from voran.filing.payments import payment_of
+
+    if (payment := payment_of(run)) is None:
+        return
+    output.line()
+    output.line(payment.advice, "bold")
+    if run.practice:
+        output.line(say("This is practice, so pay nothing."), "magenta")
+    elif payment.to_pay is None or payment.to_pay > 0:
+        output.line(say("Reference: {reference}", reference=payment.reference), indent=2)
+        if payment.iban:
+            output.line(f"IBAN: {payment.iban}", indent=2)
+        else:
+            output.line(say("To see your tax office's account here, and a GiroCode in the web app:"), "dim", 2)
+            output.hint("voran settings --office-iban IBAN", 4)
+    if payment.paid is None:
+        output.line(say("A payment for this period holds other taxes too, so Voran cannot compare it."), "dim")
+    elif payment.paid or run.correction:
+        amounts = {"declared": Money(payment.declared), "paid": Money(payment.paid)}
+        output.line(say("Declared for the period: {declared}. Paid, as the statements show: {paid}.", **amounts), "dim")

@@ -13,6 +13,7 @@ from voran.core import audit
 from voran.core.access import Access, locked
 from voran.core.choices import Role
 from voran.core.models import Company, Operation
+from voran.errors import Refused
 
 State = Operation.State
 
@@ -66,6 +67,9 @@ def settle(access: Access, effect: Effect, operation: Operation) -> None:
 def record(access: Access, effect: Effect, operation: Operation, result: Result) -> None:
     """The first outcome stands. Only an acceptance, or a person, ends an unknown one."""
     with locked(access, Role.BOOKKEEPER) as company:
+        # A restore can take the operation away while it is being sent, and give its number to another.
+        if not Operation.objects.filter(pk=operation.pk, key=operation.key).exists():
+            raise Refused("A backup was restored during this send. Its outcome was: {state}", state=result.state)
         operation.refresh_from_db()
         ends_doubt = operation.state == State.UNKNOWN and result.state in (State.ACCEPTED, State.DENIED)
         if operation.state != State.OPEN and not ends_doubt:

@@ -103,7 +103,7 @@ def leave(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
             raise Refused("{period} has no open correction.", period=period)
         reconcile(company, access, run)
         moved = {change.kennzahl: change for change in changes_of(run) or ()}
-        owes_more = "83" in moved and moved["83"].after > moved["83"].before
+        owes_more = any(moved[kz].after > moved[kz].before for kz in moved.keys() & {"83", "38"})
         if not filed.elsewhere and (
             owes_more or moved.keys() & ZM_KINDS.keys() or (run.declared != filed.declared and kind is Kind.ZM)
         ):

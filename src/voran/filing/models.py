@@ -19,7 +19,7 @@ class Run(models.Model):
     practice = models.BooleanField()
     channel = models.CharField(max_length=10)
     correction = models.BooleanField(default=False)
-    asked_for = models.BooleanField(default=False)  # a correction that a person opened stays, even if nothing differs
+    asked_for = models.BooleanField(default=False)  # a person wanted it, so it stays even if it is not owed
     dropped = models.BooleanField(default=False)  # it turned out not to be needed
     due = models.DateField()
     state = models.CharField(max_length=20, default=State.SCHEDULED, db_index=True)

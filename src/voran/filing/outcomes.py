@@ -7,11 +7,11 @@ import msgspec
 from django.utils import timezone
 
 from voran.books.concerns import BlockerType as T
-from voran.core import audit, outbox
+from voran.core import audit
 from voran.core.access import Access
 from voran.core.models import Company, Operation
 from voran.core.outbox import Urgency
-from voran.filing import runs
+from voran.filing import news, runs
 from voran.filing.blockers import Blocker, Finding, Severity, gather
 from voran.filing.case import Case
 from voran.filing.checks import OF_RECORDS, blockers_of
@@ -27,12 +27,13 @@ LONGEST_SILENCE = timedelta(minutes=30)
 
 def conclude(company: Company, access: Access, operation: Operation) -> None:
     run = Run.objects.get(pk=operation.subject)
-    facts, key = {"operation": operation.key}, f"{operation.key} {operation.state}"
+    facts, key = {"operation": operation.key}, [f"{operation.key} {operation.state}"]
+    run.checked_on = None  # the books were not held against it while it was away
     match operation.state:
         case Operation.State.ACCEPTED:
             _file(company, access, run, operation)
-            text = say("{period} is filed. Its ticket is {ticket}.", period=run.period, ticket=run.ticket)
-            outbox.tell(company, key, text, Urgency.SUCCESS)
+            text = say("It is filed, with the ticket {ticket}.", ticket=run.ticket)
+            news.tell(company, run, key, text, Urgency.SUCCESS)
         case Operation.State.NOT_SENT:
             run.attempts += 1
             run.next_attempt_at = timezone.now() + FIRST_PAUSE * 4 ** (run.attempts - 1)
@@ -40,20 +41,22 @@ def conclude(company: Company, access: Access, operation: Operation) -> None:
             run.blockers = gather(failure(run) if used_up else (), set())
             runs.move(company, access, run, State.FAILED if used_up else State.APPROVED, **facts)
             if used_up:
-                outbox.tell(company, key, say("{period} could not be sent.", period=run.period), Urgency.FAILURE)
+                text = say("It could not be sent, and is not filed. See: voran status {words}", words=run.words)
+                news.tell(company, run, key, text, Urgency.FAILURE)
         case Operation.State.REJECTED:
             forget_approval(run)
             run.rejection = operation.result.get("errors") or [str(say("ELSTER gave no reason."))]
             run.blockers = gather(gateway_findings(run), set())
             runs.move(company, access, run, State.NEEDS_INPUT, **facts)
-            outbox.tell(company, key, say("ELSTER rejected {period}.", period=run.period), Urgency.FAILURE)
+            text = say("ELSTER rejected it. See: voran status {words}", words=run.words)
+            news.tell(company, run, key, text, Urgency.FAILURE)
         case Operation.State.UNKNOWN:
             run.blockers = gather(_waiting(run, operation), set())
             runs.move(company, access, run, State.NEEDS_INPUT, **facts)
             text = say(
-                "It is unknown whether {period} arrived. Ask the tax office before sending again.", period=run.period
+                "It may or may not have arrived. Do not file it again. See: voran status {words}", words=run.words
             )
-            outbox.tell(company, key, text, Urgency.FAILURE)
+            news.tell(company, run, key, text, Urgency.FAILURE)
         case Operation.State.DENIED:
             forget_approval(run)
             # The gateway knows of an accepted return for this period, so these figures can only correct it.
@@ -76,6 +79,8 @@ def _file(company: Company, access: Access, run: Run, operation: Operation) -> N
     runs.move(
         company, access, run, State.FILED, operation=operation.key, hash=digest, ticket=run.ticket, content=content
     )
+    # Other returns build on this one, as December does on the Sondervorauszahlung.
+    runs.runs_of(company).exclude(state=State.FILED).update(checked_on=None)
 
 
 def forget_approval(run: Run) -> None:

@@ -8,7 +8,7 @@ from voran.core.access import Access, locked
 from voran.core.choices import Role
 from voran.core.models import Company
 from voran.errors import Refused
-from voran.filing import effects, runs
+from voran.filing import effects, runs, scheduling
 from voran.filing.case import Case
 from voran.filing.checks import OF_RECORDS, blockers_of
 from voran.filing.checks.history import differs_from_filing
@@ -33,16 +33,24 @@ def locked_with_books(access: Access, role: Role, *, person: bool = False) -> It
 
 def prepare(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
     """Returns the period's newest run. A filed period whose books have changed gets a correction."""
-    with locked(access, Role.BOOKKEEPER) as company:
+    with locked_with_books(access, Role.BOOKKEEPER) as company:
         run = runs.history(company, kind, period).last()
         if run is None:
             runs.check_period(company, kind, period)
-            run = runs.open_run(company, access, kind, period)
-        if run.state == State.SCHEDULED:
-            runs.move(company, access, run, State.COLLECTING)
+            # The sweeper drops a run that is not owed, unless someone knew that and wanted it.
+            voluntary = (kind, period) not in scheduling.owed(company, period.end)
+            run = runs.open_run(company, access, kind, period, asked_for=voluntary)
         if run.rejection and access.is_person:
-            run.rejection, run.journal = [], ""
+            run.rejection, run.journal, run.checked_on = [], "", None
             run.save()
+    return resume(access, period, kind)
+
+
+def resume(access: Access, period: Period, kind: Kind) -> Run:
+    """Like `prepare`, for a run that exists."""
+    with locked(access, Role.BOOKKEEPER) as company:
+        if (run := runs.newest(company, kind, period)).state == State.SCHEDULED:
+            runs.move(company, access, run, State.COLLECTING)
     collect(access, period)
     return advance(access, period, kind)
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import msgspec
+from django.utils import timezone
 from msgspec import Struct
 
 from voran import __version__
 from voran.books.concerns import BlockerType as T
-from voran.core import audit, outbox
+from voran.core import audit
 from voran.core.access import Access
+from voran.core.backup import last_restore
 from voran.core.choices import Channel
 from voran.core.models import Company
 from voran.core.outbox import Urgency
@@ -16,12 +18,13 @@ from voran.elster import payload
 from voran.elster.client import hersteller_id
 from voran.elster.protocol import Checked
 from voran.errors import Refused
-from voran.filing import outcomes, runs
+from voran.filing import news, outcomes, runs
 from voran.filing.blockers import Blocker, Finding, Severity
 from voran.filing.case import Case
 from voran.filing.checks import blockers_of
 from voran.filing.checks.returns import gateway_findings, run_item
 from voran.filing.models import Run
+from voran.filing.scheduling import begins_on
 from voran.filing.states import State
 from voran.text import Text, say, verbatim
 
@@ -43,11 +46,12 @@ def reconcile(company: Company, access: Access, run: Run, trial: Trial | None = 
         return
     run.channel, run.due = company.channel, runs.due_date(company, run.kind, run.period)
     run.declared_data = msgspec.to_builtins(case.declared)
-    blockers = blockers_of(case)
+    forgotten = list(_perhaps_forgotten(company, run))
+    blockers = blockers_of(case, also=forgotten)
     more = [] if _blocked(blockers) else [*_render(case), *_tried(run, trial), *gateway_findings(run)]
     failed = run.state == State.FAILED and run.approved_hash == run.preview_hash
     if more or failed:
-        blockers = blockers_of(case, also=[*more, *(outcomes.failure(run) if failed else ())])
+        blockers = blockers_of(case, also=[*forgotten, *more, *(outcomes.failure(run) if failed else ())])
     run.blockers = blockers
     if _blocked(blockers, but=T.SUBMISSION_FAILED if failed else None):
         _settle_in(company, access, run, State.NEEDS_INPUT)
@@ -57,6 +61,20 @@ def reconcile(company: Company, access: Access, run: Run, trial: Trial | None = 
         run.save()
     else:
         _settle_in(company, access, run, State.READY_FOR_APPROVAL)
+
+
+def _perhaps_forgotten(company: Company, run: Run) -> Iterator[Finding]:
+    """No journal knows what was uploaded to the portal between a backup and its restore, so a person must say."""
+    restored = last_restore(company) if run.channel == Channel.PORTAL else None
+    if restored is None or begins_on(run) > timezone.localdate(restored):
+        return
+    if not runs.history(company, run.kind, run.period).filter(filed_at__gt=restored).exists():
+        reason = say(
+            "A backup was restored on {day} at {time}. Look in Mein ELSTER whether this was filed after the backup.",
+            day=timezone.localdate(restored),
+            time=f"{timezone.localtime(restored):%H:%M:%S}",
+        )
+        yield T.POSSIBLY_FILED_ELSEWHERE, Severity.BLOCKING, run_item(run, reason, f"voran filed {run.words}")
 
 
 def _blocked(blockers: list[Blocker], but: T | None = None) -> bool:
@@ -98,10 +116,8 @@ def _tried(run: Run, trial: Trial | None) -> Iterator[Finding]:
 
 def _settle_in(company: Company, access: Access, run: Run, state: State) -> None:
     if run.approved_hash:
-        text = say(
-            "The approval of {period} has lapsed, because the return has changed or has a new task.", period=run.period
-        )
-        outbox.tell(company, f"{run.pk} lapsed {company.audit_length}", text, Urgency.WARNING)
+        text = say("Its approval has lapsed, because the return has changed or has a new task.")
+        news.tell(company, run, [f"lapsed {company.audit_length}"], text, Urgency.WARNING)
         audit.record(company, access, "run.approval_lapsed", run=run.pk, period=run.period_name, hash=run.approved_hash)
         outcomes.forget_approval(run)
     if run.state == state:

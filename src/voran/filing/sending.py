@@ -2,6 +2,8 @@
 
 import re
 
+from django.utils import timezone
+
 from voran.core import audit, operations
 from voran.core.access import Access
 from voran.core.choices import Channel, Role
@@ -21,25 +23,39 @@ from voran.vat.periods import Period
 _MAY_HAVE_ARRIVED = (Operation.State.ACCEPTED, Operation.State.UNKNOWN, Operation.State.DENIED)
 
 
-def submit(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
-    """One attempt. On the portal channel it only notes that the person now holds the run's payload."""
+class NotSent(Refused):
+    """The run is not, or no longer, one that may be sent."""
+
+
+def is_due(run: Run) -> bool:
+    return run.next_attempt_at is None or run.next_attempt_at <= timezone.now()
+
+
+def submit(access: Access, period: Period, kind: Kind = Kind.USTVA, *, patient: bool = False) -> Run:
+    """One attempt. On the portal channel it only notes that the person now holds the run's payload.
+
+    A `patient` caller keeps the pause after a failed attempt, so that several of them cannot use the attempts up.
+    """
     operation = None
     with locked_with_books(access, Role.BOOKKEEPER) as company:
         run = runs.newest(company, kind, period)
+        if patient and not is_due(run):
+            return run
         was_approved = run.state == State.APPROVED
         if was_approved:
             reconcile(company, access, run)
         if run.state == State.APPROVED:
             operation = _begin(company, access, run)
     if operation is None:
-        if run.state == State.RECONCILING:
+        # A correction may have become needless, which only `advance` sees.
+        if run.state == State.RECONCILING or (was_approved and run.correction):
             run = advance(access, period, kind)
         if was_approved:
-            raise Refused(
+            raise NotSent(
                 "The return has changed since it was approved, so nothing was sent. See: voran status {words}",
                 words=run.words,
             )
-        raise Refused(
+        raise NotSent(
             "{period} is {state}, and only an approved return is sent. See: voran status {words}",
             period=period,
             state=run.state,
@@ -99,11 +115,13 @@ def confirm(access: Access, period: Period, ticket: str | None, kind: Kind = Kin
     operation = runs.unresolved(run)
     if operation is None:
         raise Refused("{period} is {state}, with no upload or send to confirm.", period=period, state=run.state)
-    result = (
-        Result(Operation.State.DENIED)
-        if ticket is None
-        else Result(Operation.State.ACCEPTED, {"ticket": checked_ticket(run, ticket)})
-    )
+    result = Result(Operation.State.DENIED)
+    if ticket is not None:
+        # The gateway's own word needs no check: a correction that repeats the last filing shares its ticket.
+        vouched = ticket.strip() and ticket.strip() == operation.result.get("other_ticket")
+        result = Result(
+            Operation.State.ACCEPTED, {"ticket": ticket.strip() if vouched else checked_ticket(run, ticket)}
+        )
     effect = effect_of(operation)
     if isinstance(effect, ByGateway):
         # What the gateway can still prove outranks what a person believes.

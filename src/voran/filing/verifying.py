@@ -1,6 +1,7 @@
 """Proves that what is stored is what was written: the audit log vouches for everything else."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -25,21 +26,25 @@ class Verified(Struct, frozen=True):
     faults: list[Text]
 
 
-def verify(access: Access) -> Verified:
-    # The lock gives one consistent view of the tables. Files never change, and are read after it.
-    with locked(access, Role.READ_ONLY) as company:
+def check_tables(access: Access) -> tuple[Company, list[Event], list[Text]]:
+    """The company, its events if their chain holds, and where the tables contradict them."""
+    with locked(access, Role.READ_ONLY) as company:  # for one consistent view
         if fault := audit.chain_fault(company):
-            return Verified(company.audit_length, 0, 0, company.audit_head, [fault])
+            return company, [], [fault]
         events = list(audit.events(company.pk))
-        faults = [*_books(company, events), *_operations(company, events), *_filings(company, events)]
-        filings = Run.objects.filter(company=company, state=State.FILED).count()
+        return company, events, [*_books(company, events), *_operations(company, events), *_filings(company, events)]
+
+
+def verify(access: Access) -> Verified:
+    company, events, faults = check_tables(access)
+    filings = Run.objects.filter(company=company, state=State.FILED).count()
     digests = stored_files(events)
     for digest in sorted(digests):
         try:
             files.get(digest)
         except Refused as refusal:
             faults.append(refusal.text)
-    return Verified(len(events), len(digests), filings, company.audit_head, faults)
+    return Verified(company.audit_length, len(digests), filings, company.audit_head, faults)
 
 
 def stored_files(events: list[Event]) -> set[str]:
@@ -72,22 +77,44 @@ def _books(company: Company, events: list[Event]) -> Iterator[Text]:
 
 
 def _operations(company: Company, events: list[Event]) -> Iterator[Text]:
-    logged = {each.data["operation"]: each.data["hash"] for each in events if each.action == "operation.begun"}
-    stored = {str(each.key): audit.sha256(bytes(each.payload)) for each in Operation.objects.filter(company=company)}
-    for key in sorted(logged.keys() | stored.keys()):
-        if logged.get(key) != stored.get(key):
+    steps = [each for each in events if each.action.startswith("operation.")]
+    hashes = {each.data["operation"]: each.data["hash"] for each in steps if each.action == "operation.begun"}
+    states = {each.data["operation"]: each.action.removeprefix("operation.").replace("begun", "open") for each in steps}
+    stored = {str(each.key): each for each in Operation.objects.filter(company=company)}
+    for key in sorted(hashes.keys() | stored.keys()):
+        if key not in stored or hashes.get(key) != audit.sha256(bytes(stored[key].payload)):
             yield say("The payload of operation {key} was changed, added or deleted.", key=key)
+        elif stored[key].state != states[key]:
+            yield say("The outcome of operation {key} was changed.", key=key)
 
 
 def _filings(company: Company, events: list[Event]) -> Iterator[Text]:
-    last = {each.data["run"]: each.data for each in events if each.action in ("run.opened", "run.moved")}
+    told: dict[int, dict[str, Any]] = {}  # for each run, the last word on each fact
+    for event in events:
+        if event.action.startswith("run."):
+            told.setdefault(event.data["run"], {}).update(event.data, dropped=event.action == "run.dropped")
+            if event.action == "run.moved" and "snapshot" in event.data:
+                told[event.data["run"]]["approver"] = event.actor
+    accepted = {each.data["operation"]: each.data for each in events if each.action == "operation.accepted"}
     stored = {run.pk: run for run in Run.objects.filter(company=company)}
-    for number in sorted(last.keys() | stored.keys()):
-        data, run = last.get(number), stored.get(number)
-        if data is None or run is None or (run.state, run.period_name) != (data["state"], data["period"]):
+    for number in sorted(told.keys() | stored.keys()):
+        data, run = told.get(number, {}), stored.get(number)
+        logged = [data.get(key) for key in ("state", "kind", "period", "practice", "dropped")]
+        if run is None or logged != [run.state, run.kind_name, run.period_name, run.practice, run.dropped]:
             yield say("Run {number} is not in the state that the audit log gives it.", number=number)
-        elif "hash" in data:
-            intact = audit.sha256(bytes(run.payload or b"")) == run.approved_hash == data["hash"]
-            content = audit.sha256(msgspec.json.encode(run.declared, order="sorted"))
-            if not intact or (run.state == State.FILED and (run.ticket, content) != (data["ticket"], data["content"])):
-                yield say("The payload, figures or ticket of {period} were changed.", period=run.period)
+        elif not _is_intact(run, data, accepted.get(data.get("operation"), {})):
+            yield say("The payload, figures or ticket of {period} were changed.", period=run.period)
+
+
+def _is_intact(run: Run, told: dict[str, Any], receipt: dict[str, Any]) -> bool:
+    if run.approved_hash or "content" in told:
+        approval = (run.approved_hash, audit.sha256(bytes(run.payload or b"")), run.snapshot, run.approved_by)
+        if approval != tuple(told.get(key) for key in ("hash", "hash", "snapshot", "approver")):
+            return False
+    if "content" in told:
+        content = audit.sha256(msgspec.json.encode(run.declared, order="sorted"))
+        logged = (told["ticket"], told["content"], receipt.get("answer", ""), receipt.get("protocol", ""))
+        return (run.ticket, content, run.answer, run.protocol) == logged
+    if "figures" in told:  # filed elsewhere
+        return (run.ticket, (run.declared_data or {}).get("figures", {})) == (told["ticket"], told["figures"] or {})
+    return True

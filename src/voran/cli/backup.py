@@ -1,0 +1,53 @@
+"""Commands that back the data up and bring it back."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from voran.cli import output
+from voran.cli.options import REFUSED, command, words
+from voran.core.database import open_database
+from voran.text import say
+from voran.vat.periods import BERLIN
+
+_ALL_TABLES = "voran.web.settings"
+
+
+@command(words("Write all companies' data to one file. Safe while the server runs."))
+def backup(path: Annotated[Path, typer.Argument(help=words("The file or folder."))] = Path()) -> None:
+    open_database(settings=_ALL_TABLES)
+    from django.utils import timezone
+
+    from voran.core.backup import backup
+
+    path = (path / f"voran-{timezone.localtime():%Y-%m-%d-%H%M%S}.zip" if path.is_dir() else path).absolute()
+    damaged = backup(path)
+    text = say("Wrote {path}. It is not encrypted, so keep it safe.", path=path)
+    output.done({"file": str(path), "damaged": [file.name for file in damaged]}, text)
+    for file in damaged:
+        output.complain(say("The stored file {digest} was changed, and is left out.", digest=file.name))
+    if damaged:
+        raise typer.Exit(REFUSED)
+
+
+@command(words("Replace all companies' data with a backup. What it replaces is kept."))
+def restore(path: Annotated[Path, typer.Argument(help=words("A file that “voran backup” wrote."))]) -> None:
+    from voran.core import archive
+
+    with archive.unpacked(path) as found:
+        damaged = archive.set_aside_if_damaged()
+        open_database(create=True, settings=_ALL_TABLES)
+        from voran.core.backup import restore
+
+        restored = restore(found)
+    replaced, made_at = restored.replaced or damaged, restored.made_at.astimezone(BERLIN)
+
+    def show() -> None:
+        output.line(say("The data is back as it was on {day} at {time}.", day=made_at.date(), time=f"{made_at:%H:%M}"))
+        output.line(say("A return that was filed since then shows as open. Do not file it again."), "bold")
+        if replaced:
+            output.line(say("What it replaced is kept here:"))
+            output.hint(str(replaced))
+
+    output.result({"made_at": made_at, "companies": restored.companies, "replaced": replaced and str(replaced)}, show)

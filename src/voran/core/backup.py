@@ -1,0 +1,74 @@
+"""Backing up and restoring all companies, while the server runs.
+
+The gateway's journal and the secrets' key stay out: the first must never go back in time, and the second never travel.
+"""
+
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from django.db import DEFAULT_DB_ALIAS
+from django.utils import timezone
+from msgspec import Struct
+
+from voran.core import archive, audit, files, snapshots
+from voran.core.access import Access, raise_revision
+from voran.core.archive import DATABASE, Unpacked
+from voran.core.home import home
+from voran.core.models import AuditEvent, Company
+from voran.elster.folders import PRACTICE_ID
+from voran.errors import Refused
+
+RESTORED = "data.restored"
+
+
+class Restored(Struct, frozen=True):
+    made_at: datetime
+    companies: int
+    replaced: Path | None  # a backup of what was there
+
+
+def backup(path: Path) -> list[Path]:
+    """Returns the stored files that are damaged, and were left out."""
+    if path.exists():
+        raise Refused("{path} exists already. Choose another name.", path=path)
+    return _write(path, with_files=True)
+
+
+def _write(path: Path, *, with_files: bool) -> list[Path]:
+    with tempfile.TemporaryDirectory(dir=home(), prefix=".backup-") as scratch:
+        snapshots.take(Path(scratch) / DATABASE)
+        # After the database: a file is stored before any row names it, and is never deleted.
+        stored = sorted(files.folder().glob("??/[0-9a-f]*")) if with_files else []
+        return archive.write(path, Path(scratch) / DATABASE, home() / PRACTICE_ID, stored)
+
+
+def restore(found: Unpacked) -> Restored:
+    """In one transaction. What it replaces is backed up first, and no stored file is deleted."""
+    with snapshots.opened(found.database) as alias:
+        for file in found.files:
+            files.put(file.read_bytes())
+        with snapshots.alone():
+            replaced = _keep() if Company.objects.exists() else None
+            snapshots.replace(alias, DEFAULT_DB_ALIAS)
+            companies = list(Company.objects.all())
+            for company in companies:
+                raise_revision(company)
+                audit.record(company, Access.of_shell(company.pk), RESTORED, made_at=found.manifest.made_at)
+            if found.practice_id:
+                files.write_whole(home() / PRACTICE_ID, found.practice_id.read_bytes())
+    return Restored(found.manifest.made_at, len(companies), replaced)
+
+
+def _keep() -> Path:
+    path = archive.kept_folder() / f"before-restore-{timezone.localtime():%Y-%m-%d-%H%M%S-%f}.zip"
+    _write(path, with_files=False)
+    return path
+
+
+def last_restore(company: Company) -> datetime | None:
+    """When the company's data last went back in time. What it did between the backup and then is forgotten."""
+    rows = AuditEvent.objects.filter(company=company, line__contains=f'"action":"{RESTORED}"').order_by("-number")
+    events = (msgspec.json.decode(line, type=audit.Event) for line in rows.values_list("line", flat=True))
+    return next((event.at for event in events if event.action == RESTORED), None)

@@ -1,0 +1,18 @@
+"""Telling a company's people about one of its runs."""
+
+from collections.abc import Sequence
+
+from voran.core import outbox
+from voran.core.models import Company
+from voran.core.outbox import Urgency
+from voran.filing.models import Run
+from voran.text import Text, say
+
+
+def tell(company: Company, run: Run, events: Sequence[str], text: Text, urgency: Urgency) -> None:
+    """One notice, if any of the run's `events` has not been told."""
+    from voran.filing.views import title  # the views build on everything that tells
+
+    name = say("{title}, practice", title=title(run)) if run.practice else title(run)
+    keys = [f"run {run.pk} {event}" for event in events]
+    outbox.tell_any(company, keys, say("{title}: {news}", title=name, news=text), urgency)

@@ -1,0 +1,95 @@
+"""Keeps a run for every return that a company owes, and none for those that it does not."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from voran.books.ledger import Books
+from voran.books.store import books_of
+from voran.core.access import Access
+from voran.core.models import Company
+from voran.errors import Refused
+from voran.filing import calendar, runs
+from voran.filing.checks.limits import goods_need_monthly_zm
+from voran.filing.declared import ZM_KINDS
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.vat import entries
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+from voran.vat.settings import Rhythm
+
+Return = tuple[Kind, Period]
+
+
+def owed(company: Company, until: date) -> list[Return]:
+    """Every return for the time up to a day, filed or not, as far as the books show."""
+    books, known = books_of(company), list(runs.runs_of(company).defer("payload", "blockers_data"))
+    periods = list(calendar.periods(company, until))
+    found = [(Kind.USTVA, period) for period in periods if calendar.is_owed(books, period)]
+    for quarter in dict.fromkeys(Period.around(period.end, 3) for period in periods):
+        found += [(Kind.ZM, period) for period in _zm_periods(books, quarter, known) if period.end >= company.start]
+    for year in range(company.start.year, until.year + 1):
+        settings, period = company.tax_settings.of(year), Period(year, 1, 12)
+        if settings.extension and settings.period is Rhythm.MONTH and company.start <= period.start:
+            found += [] if books.settings.is_small_business(period.start) else [(Kind.EXTENSION, period)]
+    filed = {(run.kind, month) for run in known if run.state == State.FILED for month in _months(run.period)}
+    own = {(run.kind, run.period) for run in known if run.state == State.FILED}
+    # After a change between months and quarters, the other kind of period may have covered it.
+    return [
+        (kind, period)
+        for kind, period in found
+        if (kind, period) in own or not all((kind, month) in filed for month in _months(period))
+    ]
+
+
+def _months(period: Period) -> list[Period]:
+    return [Period(period.year, period.first_month + offset, 1) for offset in range(period.months)]
+
+
+def _zm_periods(books: Books, quarter: Period, known: list[Run]) -> list[Period]:
+    """Months where the law demands them, or where a person has begun the quarter that way."""
+    if books.settings.is_small_business(quarter.end) or not any(_has_eu_sales(books, m) for m in _months(quarter)):
+        return []
+    chosen = (run for run in known if run.kind is Kind.ZM and (run.asked_for or run.approved_hash or run.elsewhere))
+    monthly = any(run.period in _months(quarter) for run in chosen) or goods_need_monthly_zm(books, quarter)
+    return [period for period in (_months(quarter) if monthly else [quarter]) if _has_eu_sales(books, period)]
+
+
+def _has_eu_sales(books: Books, period: Period) -> bool:
+    sums = entries.sums(books.entries_in(period))
+    return any(abs(sums.get(kennzahl, 0)) >= 100 for kennzahl in ZM_KINDS)
+
+
+def schedule(company: Company, access: Access, until: date) -> None:
+    """Under the company's lock."""
+    wanted = owed(company, until)
+    known = list(runs.runs_of(company))
+    for run in _obsolete(company, known, wanted):
+        runs.drop(company, access, run, "no longer owed")
+    have = {(run.kind, run.period) for run in known}
+    for kind, period in wanted:
+        if (kind, period) not in have:
+            runs.open_run(company, access, kind, period)
+
+
+def _obsolete(company: Company, known: list[Run], wanted: list[Return]) -> Iterator[Run]:
+    """What a person asked for or approved stays, unless the settings no longer allow it."""
+    for run in known:
+        if run.state == State.FILED or run.correction or (run.kind, run.period) in wanted:
+            continue
+        chosen = run.asked_for or run.approved_hash
+        if not (chosen and _is_allowed(company, run)) and not runs.unresolved(run):
+            yield run
+
+
+def _is_allowed(company: Company, run: Run) -> bool:
+    try:
+        runs.check_period(company, run.kind, run.period)
+    except Refused:
+        return False
+    return True
+
+
+def begins_on(run: Run) -> date:
+    """The first day on which it can be filed."""
+    return run.period.start if run.kind is Kind.EXTENSION else date.fromordinal(run.period.end.toordinal() + 1)

@@ -1,0 +1,56 @@
+"""What `voran doctor` looks at."""
+
+import os
+import shutil
+from collections.abc import Iterator
+
+import msgspec
+from django.db import connection
+
+from voran.books.models import Source
+from voran.core import files
+from voran.core.archive import is_sound
+from voran.core.choices import Channel
+from voran.core.home import database_file, home
+from voran.core.models import Company
+from voran.elster import doctor
+from voran.jobs import sweeping
+from voran.jobs.models import Look, Target
+from voran.text import Text, say, say_count
+
+LEAST_FREE = 200 * 2**20
+Finding = tuple[bool, Text]
+
+
+def findings() -> list[Finding]:
+    """Each finding, and whether all is well."""
+    if (file := database_file()) and not is_sound(file):
+        return [(False, say("The database is damaged. Bring back a backup: voran restore FILE"))]
+    needs_eric = Company.objects.filter(channel=Channel.ERIC).exists()
+    database = say("The database ({engine}) answers, and is up to date.", engine=connection.display_name)
+    return [(True, database), *_files(), sweeping.state(), *_failures(), *doctor.checks(needs_eric=needs_eric)]
+
+
+def _files() -> Iterator[Finding]:
+    free = shutil.disk_usage(home()).free
+    if not os.access(files.folder() if files.folder().exists() else home(), os.W_OK):
+        yield False, say("{folder} cannot be written. Check its owner.", folder=home())
+    yield free >= LEAST_FREE, say("{folder} has {free} MB free.", folder=home(), free=free // 2**20)
+    digests = Source.objects.values_list("sha256", flat=True).distinct()
+    if missing := sum(not files.path_of(digest).is_file() for digest in digests.iterator()):
+        text = say_count(
+            "{count} imported file is missing. Import it again.",
+            "{count} imported files are missing. Import them again.",
+            missing,
+        )
+        yield False, text
+    else:
+        yield True, say("All imported files are there. “voran verify” checks their content.")
+
+
+def _failures() -> Iterator[Finding]:
+    for look in Look.objects.exclude(failure="").select_related("company"):
+        yield False, say("{company}: {problem}", company=look.company.name, problem=look.failure)
+    for target in Target.objects.filter(failures__gt=0).select_related("company"):
+        problem = msgspec.convert(target.problem, Text)
+        yield False, say("{company}: {problem}", company=target.company.name, problem=problem)

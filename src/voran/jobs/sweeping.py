@@ -1,0 +1,133 @@
+"""The sweep: one pass that does whatever needs no person. It never approves, and any number may run at once."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db import connection
+from django.db.models import F, Q
+from django.utils import timezone
+from msgspec import Struct
+
+from voran.core import outbox
+from voran.core.access import Access, locked
+from voran.core.choices import Role
+from voran.core.models import Company
+from voran.core.outbox import Urgency
+from voran.errors import Refused
+from voran.feeds.fetching import fetch_due
+from voran.filing import scheduling, tending, waiting
+from voran.filing.preparing import locked_with_books
+from voran.jobs import notifying
+from voran.jobs.models import Look, Sweep
+from voran.text import Text, say
+from voran.vat.periods import today
+
+log = logging.getLogger(__name__)
+AFTER_A_FAILURE = timedelta(minutes=5)
+LONGEST_REST = timedelta(hours=26)  # a daily cron job stays within it
+
+
+class Swept(Struct, frozen=True):
+    companies: int  # that needed a look
+    notices: int  # that a target took
+    failures: dict[int, str]
+
+
+def last_sweep() -> datetime | None:
+    return Sweep.objects.values_list("at", flat=True).first()
+
+
+def state() -> tuple[bool, Text]:
+    """Whether the sweeper has run lately, and that in words."""
+    last = last_sweep()
+    advice = say("For reminders and retries, keep “voran serve” or “voran worker” running, or let cron sweep.")
+    if last is None:
+        return False, say("The sweeper has never run. {advice}", advice=advice)
+    local = timezone.localtime(last)
+    text = say("The sweeper last ran on {day} at {time}.", day=local.date(), time=f"{local:%H:%M}")
+    if timezone.now() - last > LONGEST_REST:
+        return False, say("{text} {advice}", text=text, advice=advice)
+    return True, text
+
+
+def failure_of(company_id: int) -> str:
+    """What went wrong when the sweeper last looked at a company."""
+    return Look.objects.filter(company_id=company_id).values_list("failure", flat=True).first() or ""
+
+
+def sweep(*, now: bool = False) -> Swept:
+    """With `now`, the waiting times before settling and retrying are skipped."""
+    failures = {company_id: look_at(company_id, now=now) for company_id in begin_pass(now=now)}
+    sent = sum(notifying.deliver(target_id, now=now) for target_id in notifying.due_targets(now=now))
+    return Swept(len(failures), sent, {company_id: text for company_id, text in failures.items() if text})
+
+
+def begin_pass(*, now: bool = False) -> list[int]:
+    """The companies that need a look. It reads no books and no runs."""
+    Sweep.objects.bulk_create(
+        [Sweep(pk=1, at=timezone.now())], update_conflicts=True, update_fields=["at"], unique_fields=["id"]
+    )
+    unchanged = Q(look__audit_head=F("audit_head"), look__revised_at=F("revised_at"), look__day=today())
+    resting = Q(look__again_at=None) if now else Q(look__again_at=None) | Q(look__again_at__gt=timezone.now())
+    companies = Company.objects.values_list("pk", flat=True)
+    return sorted(set(companies) - set(companies.filter(unchanged & resting)) | _with_outside_work())
+
+
+def _with_outside_work() -> set[int]:
+    return set()
+
+
+def look_at(company_id: int, *, now: bool = False) -> str:
+    """Returns what went wrong. One step's failure stops neither the other steps nor other companies."""
+    failures: list[str] = []
+    with _noting(failures, company_id):
+        _look_at(Access.of_voran(company_id), now, failures)
+    return " ".join(dict.fromkeys(failures))
+
+
+def _look_at(access: Access, now: bool, failures: list[str]) -> None:
+    # Noted as it was before the look, so that a change made meanwhile brings the sweeper back.
+    before, day = access.company(), today()
+    for run in tending.open_runs(before):
+        with _noting(failures, before.pk):
+            tending.settle(access, run, now=now)
+    with _noting(failures, before.pk):
+        fetch_due(access)
+    with _noting(failures, before.pk):
+        _schedule(access)
+    for run in tending.runs_to_tend(access.company()):
+        with _noting(failures, before.pk):
+            tending.tend(access, run, now=now)
+    with locked(access, Role.BOOKKEEPER) as company:
+        pauses = [AFTER_A_FAILURE] if failures else []
+        for run in tending.open_runs(company):
+            waiting.remind(company, run)
+            pauses += filter(None, [tending.pause(run)])
+        if failures:
+            text = say("Voran could not do all of its work for this company. Run: voran doctor")
+            outbox.tell(company, f"sweep failed {day}", text, Urgency.FAILURE)
+        seen = {"audit_head": before.audit_head, "revised_at": before.revised_at, "day": day}
+        again_at = timezone.now() + min(pauses) if pauses else None
+        failure = " ".join(dict.fromkeys(failures))
+        Look.objects.update_or_create(company=company, defaults={**seen, "again_at": again_at, "failure": failure})
+
+
+def _schedule(access: Access) -> None:
+    seen = Look.objects.filter(company_id=access.company_id, revised_at=F("company__revised_at"), day=today())
+    if not seen.filter(failure="").exists():
+        with locked_with_books(access, Role.BOOKKEEPER) as company:
+            scheduling.schedule(company, access, today())
+
+
+@contextmanager
+def _noting(failures: list[str], company_id: int) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        failures.append(str(refusal))
+    except Exception as error:
+        log.exception("The sweep of company %s met an error.", company_id)
+        failures.append(str(say("An error of the type {type} is in the sweeper's log.", type=type(error).__name__)))
+        connection.close_if_unusable_or_obsolete()
