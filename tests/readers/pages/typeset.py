@@ -12,6 +12,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 import pypdfium2
@@ -46,6 +47,7 @@ OTHERS = {
     "AT": [("Almblick Handels GmbH", "Ringweg 7", "8010 Graz", "Österreich", "ATU13585627", "AT611904300234573201")],
     "CH": [("Rigi Treuhand AG", "Seestrasse 21", "8002 Zürich", "Schweiz", "CHE-100.155.212", "CH9300762011623852957")],
     "PL": [("Wisla Druk Sp. z o.o.", "ul. Dluga 5", "00-238 Warszawa", "Polska", "PL8567346215", "")],
+    "ES": [("Olivar Digital S.L.", "Calle Mayor 3", "28013 Madrid", "España", "ESB58378431", "")],
     "IT": [("Ferrante S.r.l.", "Via Roma 14", "20121 Milano (MI)", "Italia", "IT00743110157", "")],
 }  # fmt: skip
 THINGS = [
@@ -74,6 +76,7 @@ class Case:
     expected: dict
 
 
+@cache
 def layouts():
     found = {}
     for path in sorted(Path(__file__).with_name("layouts").glob("*.txt")):

@@ -20,8 +20,8 @@ GB vereinigtes konigreich|grosbritannien|grossbritannien|united kingdom|great br
 US usa|u.s.a.|united states|united states of america|vereinigte staaten|us; CA kanada|canada; AU australien|australia;
 NZ neuseeland|new zealand; CN china|volksrepublik china; HK hongkong|hong kong|hk; SG singapur|singapore; JP japan;
 IN indien|india; IL israel; TR turkei|turkey|turkiye; UA ukraine; RS serbien|serbia; IS island|iceland; TW taiwan;
-AE vereinigte arabische emirate|united arab emirates|uae; BR brasilien|brazil; MX mexiko|mexico; KR sudkorea|south korea;
-ZA sudafrika|south africa
+AE vereinigte arabische emirate|united arab emirates|uae; BR brasilien|brazil; MX mexiko|mexico;
+KR sudkorea|south korea; ZA sudafrika|south africa
 """
 COUNTRIES = {name: entry.strip()[:2] for entry in _COUNTRY_NAMES.split(";") for name in entry.strip()[3:].split("|")}
 _PREFIXES = {code: code for code in COUNTRIES.values()} | {
@@ -45,7 +45,8 @@ _POSTCODES = [
         ("NL", rf"(?:NL[ -])?\d{{4}} ?[A-Z]{{2}},? {_TOWN}"),
         (
             "",
-            rf"(?:(?P<prefix>[A-Z]{{1,2}}) ?[ -] ?)?(?:\d{{4,5}}|\d\d-\d{{3}}|\d{{3}} \d\d|\d{{4}}-\d{{3,4}}) ?{_TOWN}(?: \d\d?)?",
+            rf"(?:(?P<prefix>[A-Z]{{1,2}}) ?[ -] ?)?(?:\d{{4,5}}|\d\d-\d{{3}}|\d{{3}} \d\d"
+            rf"|\d{{4}}-\d{{3,4}}) ?{_TOWN}(?: \d\d?)?",
         ),
         ("", rf"{_TOWN}, (?P<prefix>)\d{{5}}"),
         ("GB", rf"(?:{_TOWN},? )?[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}}(?:,? {_TOWN})?"),
@@ -54,34 +55,44 @@ _POSTCODES = [
 ]
 _SEPARATOR = re.compile(r"\s*[·•●|▪■◦∙⋅*]\s*|,\s*|\s[-–—/]\s")
 _STREET = re.compile(
-    r"[a-z].*\d+ ?[a-z]?(?: ?[-/] ?\d+ ?[a-z]?)?$|^\d+[a-z]?,? [a-z]|stra(?:s|ss|b)e|str\.|platz|allee|weg\b|street|road"
+    r"[a-z].*\d+ ?[a-z]?(?: ?[-/] ?\d+ ?[a-z]?)?$|^\d+[a-z]?,? [a-z]|stra(?:s|ss|b)e|str\.|platz"
+    r"|allee|weg\b|street|road"
     r"|avenue|postfach|\bbox\b|floor|suite|house\b"
 )
 # "1600 Main Street" looks like a postcode and a town.
 _NUMBERED_STREET = re.compile(
-    r"^\d+,? (?:rue|chemin|avenue|boulevard|route|calle)\b|^\d[^,]* (?:st|street|ave|avenue|road|rd|blvd|boulevard|drive|dr"
+    r"^\d+,? (?:rue|chemin|avenue|boulevard|route|calle)\b"
+    r"|^\d[^,]* (?:st|street|ave|avenue|road|rd|blvd|boulevard|drive|dr"
     r"|way|lane|parkway|pkwy|highway|place|square|quay)\.?(?:$|,| [a-z]{1,5}\b)"
 )
 LEGAL_FORM = re.compile(
-    r"\b(?:g?gmbh|mbh|ag|kg|ug|ohg|gbr|kgaa|e\. ?k|e\. ?v|eg|se|partg|ltd|limited|inc|llc|llp|plc|corp|corporation|b\.?v|n\.?v"
+    r"\b(?:g?gmbh|mbh|ag|kg|ug|ohg|gbr|kgaa|e\. ?k|e\. ?v|eg|se|partg|ltd|limited|inc|llc|llp|plc|corp"
+    r"|corporation|b\.?v|n\.?v"
     r"|s\.?a\.?r\.?l|sas|s\.a|s\.?r\.?l|s\.p\.a|s\.l|sp\. z o\.o|s\.r\.o|ou|oy|ab|aps|pty|pte|uc)\b"
 )
 _ROLES = {
-    "delivery": r"liefer(?:adresse|anschrift|ung an)|warenempf|ship(?:ped|ping)?[ -](?:to|address)|deliver\w* (?:to|address)"
+    "delivery": r"liefer(?:adresse|anschrift|ung an)|warenempf|ship(?:ped|ping)?[ -](?:to|address)"
+    r"|deliver\w* (?:to|address)"
     r"|livraison|afleveradres|versand(?:adresse|anschrift)|zahlungsempf",
     "buyer": r"rechnungs(?:adresse|anschrift|empf)|rechnung an|bill(?:ed|ing)?[ -](?:to|address)|invoice (?:to|address)"
-    r"|sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber|^(?:kunde|customer|client|buyer|empfanger|an|to|gast|mieter)\W*$"
-    r"|factuuradres|facturation|factur\w+ a|gebucht fur|issued to|recipient|nabywca|destinatario|anmelder|kundenanschrift",
-    "seller": r"verka?e?ufer|verkauft von|sold by|rechnungs(?:er|aus)?steller|^(?:lieferant|supplier|seller|vendor|from|von"
-    r"|absender|aussteller|vermieter)\W*$|leistender|leistungserbringer|auftragnehmer|service provider|issued by|(?:bill|invoice) from"
+    r"|sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber"
+    r"|^(?:kunde|customer|client|buyer|empfanger|an|to|gast|mieter)\W*$"
+    r"|factuuradres|facturation|factur\w+ a|gebucht fur|issued to|recipient|nabywca|destinatario"
+    r"|anmelder|kundenanschrift",
+    "seller": r"verka?e?ufer|verkauft von|sold by|rechnungs(?:er|aus)?steller"
+    r"|^(?:lieferant|supplier|seller|vendor|from|von"
+    r"|absender|aussteller|vermieter)\W*$|leistender|leistungserbringer|auftragnehmer|service provider|issued by"
+    r"|(?:bill|invoice) from"
     r"|vendeur|fournisseur|sprzedawca|gutschrift(?:s)?empf",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
 _SALUTATION = re.compile(r"(?:herrn?|frau|firma|an)\W*$")
 _FIELD = re.compile(r"(?:name|anschrift|adresse|address|firma|attn)\s?:\s*")
 _NO_NAME = re.compile(
-    r"^\W*(?:(?:herrn?|frau|firma|an|rechnung|invoice|quittung|receipt|kassenbon|gutschrift|angebot|kopie)\W*$|tel|fax|www|http"
-    r"|seite |page |ust|vat\b|iban|rechnung\W|invoice\W|date\b|datum|mit freundlich|willkommen|vielen dank)|@|\d{5}|^\W*$|^[\W\d]+$"
+    r"^\W*(?:(?:herrn?|frau|firma|an|rechnung|invoice|quittung|receipt|kassenbon|gutschrift|angebot"
+    r"|kopie)\W*$|tel|fax|www|http"
+    r"|seite |page |ust|vat\b|iban|rechnung\W|invoice\W|date\b|datum|mit freundlich|willkommen|vielen dank)|@"
+    r"|\d{5}|^\W*$|^[\W\d]+$"
 )
 
 
@@ -146,7 +157,7 @@ def _on_one_line(document: Document, cell: Span) -> Address | None:
             parts[0] = parts[0][role.end() :].strip(" :")
         if at > 1:
             return Address(
-                parts[0], parts[1 : at + 1], stated or country, role and role.lastgroup or "", cell, cell, True
+                parts[0], parts[1 : at + 1], stated or country, (role.lastgroup or "") if role else "", cell, cell, True
             )
         names, label = _upward(document, cell)
         first = names[0] if names else cell

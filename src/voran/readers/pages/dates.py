@@ -1,7 +1,6 @@
 """The dates of issue, supply and payment, told apart by their labels."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
@@ -9,7 +8,8 @@ from enum import Enum, auto
 from msgspec.structs import replace
 
 from voran.readers.pages.layout import Document, Span, fold
-from voran.readers.pages.values import MONTH, MONTHS, YEAR, PrintedDate, amounts_in, dates_in, month_end
+from voran.readers.pages.periods import periods_in
+from voran.readers.pages.values import MONTH, YEAR, PrintedDate, amounts_in, dates_in
 from voran.readers.records import Doubt, Invoice
 from voran.text import say
 
@@ -34,33 +34,43 @@ class Use(Enum):
 
 _DOCUMENT = r"(?:rechnung|invoice|facture|factuur|fattura|factura|gutschrift|credit note|avoir|beleg|quittung|receipt)"
 _SUPPLY = (
-    r"leistungs?-? ?(?:dat|zeit|tag|monat|period|erbr|ende)|liefer-?(?:dat|tag|termin|zeitp|zeitr)|(?:leistung|lieferung)(?:en)?\b"
-    r"|geliefert|erbracht|ausgefu?e?hrt|ausfu?e?hrung|zeitraum|(?:abrechnungs|nutzungs)(?:monat|period)|zeit vom"
-    r"|abreise|departure|check-?\s?out|aufenthalt|reise(?:tag|dat)|fahrt(?:tag|dat| am| vom)|flug(?:tag|dat)|gu?e?ltig am"
-    r"|gultigkeit|veranstaltung|versand(?:dat|tag)|versendet|deliver(?:y|ed)|suppl(?:y|ied)|service|period|shipped|tax point"
+    r"leistungs?-? ?(?:dat|zeit|tag|monat|period|erbr|ende)|liefer-?(?:dat|tag|termin|zeitp|zeitr)"
+    r"|(?:leistung|lieferung)(?:en)?\b"
+    r"|geliefert|erbracht|ausgefu?e?hrt|ausfu?e?hrung|zeitraum|(?:abrechnungs|nutzungs)(?:monat|period|jahr)|zeit vom"
+    r"|abreise|departure|check-?\s?out|aufenthalt|reise(?:tag|dat)|fahrt(?:tag|dat| am| vom)"
+    r"|flug(?:tag|dat)|gu?e?ltig am"
+    r"|gultigkeit|veranstaltung|versand(?:dat|tag)|versendet|deliver(?:y|ed)|suppl(?:y|ied)|service"
+    r"|period|shipped|tax point"
     r"|ship(?:ment|ping)? date|travel|flight|livraison|prestation|lever(?:datum|ing)|sprzedazy|lieferschein|ausfahrt"
-    r"|(?<![a-z])termin\b|fertigstell|abnahme|einsatz|durchgefu?e?hrt|abholung"
+    r"|(?<![a-z])termin\b|fertigstell|abnahme|einsatz|durchgefu?e?hrt|abholung|ru?e?ckgabe:"
 )
 _USES = [
     (use, re.compile(pattern))
     for use, pattern in (
         (
             Use.OTHER,
-            r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$|geb(?:urts|oren|\.)|vertrag"
-            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
-            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
+            r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$"
+            r"|geb(?:urts|oren|\.)|vertrag"
+            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien"
+            r"|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
+            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung"
+            r"|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
             rf"|(?:\bzur?|for|to|bezug|unsere[r]?|storno der|abschlag\w*|anzahlung\w*|abzgl\.?) ?{_DOCUMENT}|schreiben",
         ),
         (
             Use.ISSUED,
-            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|zahlungs|/)*-? ?dat|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
-            rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation|wystawienia|rech\w*\.-? ?dat"
-            r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am|(?:storno|korrektur|bescheid)dat",
+            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|zahlungs|/)*-? ?dat"
+            r"|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
+            rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation"
+            r"|wystawienia|rech\w*\.-? ?dat"
+            r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am"
+            r"|(?:storno|korrektur|bescheid)dat",
         ),
         (
             Use.DUE,
             r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|payable"
-            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens|a payer|zahlen|limite",
+            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
+            r"|a payer|zahlen|limite",
         ),
         (Use.PAID, r"\bpaid\b|bezahlt|zahl(?:ungs)?(?:datum|eingang)|payment date|kaufdatum|transaction date"),
         (Use.ORDERED, r"bestell|auftrag|\border|commande|buchungs|gebucht|book(?:ed|ing)|angebot"),
@@ -71,20 +81,24 @@ _USES = [
         ),
         (
             Use.DATED,
-            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
+            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$"
+            r"|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
         ),
     )
 ]
 _SAME_DAY = re.compile(
     r"(?:leistungs|liefer)\S* ?(?:\w+ ){0,3}(?:entspricht|gleich|=|ist|identisch)[^.]{0,45}(?:rechnungs|beleg)dat"
-    r"|rechnungsdatum ?(?:entspricht|gleich|=|ist|gilt|und|/)[^.]{0,30}(?:leistungs|liefer)|rechnungs-? ?(?:/|und) ?(?:liefer|leistungs)"
-    r"|(?:liefer|leistungs)-? ?(?:/|und) ?rechnungsdat|invoice date ?(?:/|is|=|equals)[^.]{0,20}(?:deliver|suppl|service)"
+    r"|rechnungsdatum ?(?:entspricht|gleich|=|ist|gilt|und|/)[^.]{0,30}(?:leistungs|liefer)"
+    r"|rechnungs-? ?(?:/|und) ?(?:liefer|leistungs)"
+    r"|(?:liefer|leistungs)-? ?(?:/|und) ?rechnungsdat"
+    r"|invoice date ?(?:/|is|=|equals)[^.]{0,20}(?:deliver|suppl|service)"
     r"|(?:deliver|suppl|service)[^.\n]{0,20}(?:corresponds|equals|same as|is the)[^.]{0,20}invoice date"
 )
 _UNTIL = r"\s?(?:-|bis(?: zum| einschl\S*)?|to|through|until|au|t/m|tot|al)\s?$"
-_RANGE_START = re.compile(rf"(?:\d\d?\.(?: ?\d\d?\.?)?|{MONTH}\.? \d\d?|\d\d?\.? {MONTH}\.?|(?<![\d.,])\d\d?){_UNTIL}")
-_MONTH_NAMED = re.compile(rf"(?<![a-z])({MONTH})\.? ?({YEAR})(?!\d)|(?<![\d./-])(\d\d?) ?[/.] ?({YEAR})(?![\d/-])")
-_WEEK = re.compile(rf"\bkw ?(?:\d\d? ?- ?)?(\d\d?)[ /]+({YEAR})")
+_RANGE_START = re.compile(
+    rf"(?:\d\d?\.(?: ?\d\d?\.?)?|{MONTH}\.? \d\d?|\d\d?\.? {MONTH}\.?|(?<![\d.,#])\d\d?(?!.* - $)){_UNTIL}"
+)
+_PERIOD_LABEL = re.compile(r"(?:datum|date|zeit|zeitraum|period|monat|month|jahr|tag|lieferung|leistung)\b")
 _EXPLICIT_SUPPLY = re.compile(r"(?:leistungs|liefer|abrechnungs)(?:datum|zeitraum|monat)|(?:service|billing) period")
 _PAYMENT_ROW = re.compile(r"zahlung|payment|virement|transfer|uberweisung|karte\b|card\b|\bvisa\b")
 _TIME = re.compile(r"\d\d?:\d\d")
@@ -269,8 +283,8 @@ def _supply(mentions: list[Mention], document: Document, issue: Mention | None) 
     explicit = [mention for mention in labelled if _EXPLICIT_SUPPLY.search(mention.label)]
     periods = [mention for mention in mentions if mention.use is Use.PERIOD_END]
     items = [mention for mention in mentions if mention.use is Use.ITEM]
-    named, hinted = list(_named_periods(document, labelled=True)), list(_named_periods(document, labelled=False))
     issued = issue.day if issue else None
+    named, hinted = _named_periods(document, issued)
     if found := explicit or (labelled if not named else []):
         return _latest(found)
     if named:
@@ -281,17 +295,28 @@ def _supply(mentions: list[Mention], document: Document, issue: Mention | None) 
         return _latest(periods)
     if _SAME_DAY.search(" ".join(document.low.split())) or (issue and re.search("/ ?(?:liefer|leistung)", issue.label)):
         return issued, []
-    # A month that is merely mentioned counts only if the invoice can be for it.
-    if hinted := [day for day in hinted if issued and -370 < (day - issued).days < 45]:
+    if hinted:
         return max(hinted), []
     if items:
         return _latest(items)
     if issue and (issue.use is Use.TIMED or (issue.use is Use.DATED and _TIME.search(issue.span.line.low))):
         return issued, []
+    return _unlabelled_supply(mentions, document, issued)
+
+
+def _unlabelled_supply(
+    mentions: list[Mention], document: Document, issued: date | None
+) -> tuple[date | None, list[Doubt]]:
     # A date that nothing explains matters only if it would move the supply to another month.
-    for other in (mention.day for mention in mentions if mention.use in (Use.UNKNOWN, Use.ALONE)):
+    unexplained = [mention for mention in mentions if mention.use in (Use.UNKNOWN, Use.ALONE)]
+    for other in (mention.day for mention in unexplained):
         if issued and abs((other - issued).days) < 100 and other.month != issued.month:
             return None, [Doubt("supplied", say("The page names {day}, which may be the date of supply.", day=other))]
+    happened = [
+        m for m in unexplained if m.label.endswith(" am ") and issued and issued.replace(day=1) <= m.day <= issued
+    ]
+    if happened:
+        return _latest(happened)
     unread = re.search(rf"(?:{_EXPLICIT_SUPPLY.pattern})\W{{1,4}}(?:\d|kw|q\d|{MONTH}\b)", document.low)
     return None, [Doubt("supplied", say("The page names a date of supply that could not be read."))] if unread else []
 
@@ -304,34 +329,27 @@ def _latest(mentions: list[Mention]) -> tuple[date, list[Doubt]]:
     return last.day, []
 
 
-def _named_periods(document: Document, *, labelled: bool) -> Iterator[date]:
-    """The last days of "Leistungszeitraum: März 2026", or, without such a label, of "Miete für März 2026"."""
-    for line in document.lines[:1500]:
-        if not re.search(YEAR, line.low):
-            continue
-        taken = [range(one.start, one.end) for one in dates_in(line.low)]
-        for match in [*_MONTH_NAMED.finditer(line.low), *_WEEK.finditer(line.low)]:
-            if any(match.start() in span for span in taken):
-                continue
-            span = line.span(*match.span())
-            use = _classify(_label(document, span, 0))
-            if labelled != (use is Use.SUPPLIED) or use in (Use.OTHER, Use.DUE, Use.ORDERED):
-                continue
-            if not (labelled or _is_subject(span)):
-                continue
-            if match.re is _WEEK:
-                if 1 <= int(match[1]) <= 52:
-                    yield date.fromisocalendar(int(match[2]), int(match[1]), 5)
-            elif match[1]:
-                yield month_end(int(match[2]), MONTHS[match[1]])
-            elif 1 <= int(match[3]) <= 12 and (labelled or re.search(r"(?:monat|fur|miete) $", span.before)):
-                yield month_end(int(match[4]), int(match[3]))
+def _named_periods(document: Document, issued: date | None) -> tuple[list[date], list[date]]:
+    """The last days of periods labelled as that of the supply, and of those that the invoice merely says it is for."""
+    labelled, hinted = [], []
+    for line in document.lines[:400]:
+        for period in periods_in(line.low, issued):
+            span = line.span(period.start, period.end)
+            label = _label(document, span, 0)
+            use = _classify(label)
+            if use is Use.SUPPLIED and (period.in_words or _PERIOD_LABEL.search(label)):
+                labelled.append(period.last_day)
+            elif use not in (Use.OTHER, Use.DUE, Use.ORDERED) and _is_subject(span, in_words=period.in_words):
+                hinted.append(period.last_day)
+    return labelled, [day for day in hinted if issued and -370 < (day - issued).days < 95]
 
 
-def _is_subject(month: Span) -> bool:
-    """Whether the month is named in a title, an item or a sentence about the work, and not in an advertisement."""
-    about = re.search(r"rechnung|invoice|\bfu?e?r\b|\bfor\b|monat|month|miete", month.before)
-    return bool(about) or any(amounts_in(month.line.low)) or len(month.cell.text) < len(month.text) + 25
+def _is_subject(period: Span, *, in_words: bool) -> bool:
+    """Whether the period is named in a title, an item or a sentence about the work, and not in an advertisement."""
+    if not in_words:
+        return bool(re.search(r"(?:monat|fur|miete) $", period.before) and re.search(YEAR, period.low))
+    about = re.search(r"rechnung|invoice|\bfu?e?r\b|\bfor\b|monat|month|miete", period.before)
+    return bool(about) or any(amounts_in(period.line.low)) or len(period.cell.text) < len(period.text) + 25
 
 
 def _due_by_terms(document: Document, issued: date | None) -> date | None:

@@ -33,7 +33,10 @@ TAX_WORD = (
     r"(?![a-z])|mehrwertst|umsatzst(?!euer ?(?:frei|befreit))|steuer(?:betrag|anteil|summe)|(?:mwst|ust)(?:betrag|satz)"
     r"|gesamtsteuer|versicherungs?-?steuer|vers\.?-?st|omzetbelasting|imposta|eust\b)"
 )
-_TOTAL_WORD = r"(?:su[mn]{1,3}e|\bsum\b|t[o0]ta+l|gesa[mn]t|betrag|amount|preis|price|montant|bedrag|importe|razem|suma\b|beitrag)"
+_TOTAL_WORD = (
+    r"(?:su[mn]{1,3}e|\bsum\b|t[o0]ta+l|gesa[mn]t|betrag|amount|preis|price|montant|bedrag|importe"
+    r"|razem|suma\b|beitrag)"
+)
 _WITH = r"(?:in[ck]l\w*|einschl\w*|\bmit|\bwith|\binc\b|after)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? |der |\d\d )*"
 _WITHOUT = r"(?:ex[ck]l\w*|ohne|without|w/o|before|\bvor|\bex\b|\bhors|\bo\.)\W{0,3}(?:[\d.,]+ ?% ?|ges\w*\.? )*"
 _ROLES = [
@@ -44,13 +47,15 @@ _ROLES = [
             Role.ASIDE,
             r"skonto|escompte|(?<![a-z])u?e?bertrag|carried|brought|[ck]apital|punkte|ersparnis|gespart|saving|kaution"
             r"|der (?:zu|ab)schlage|allowance|(?:deckungs|versicherungs|auftrags)summe|gewicht|weight|bruttopreis ?:"
-            r"|neue\w* (?:\w+ )?abschlag|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b|§ ?35 ?a|lohn(?:anteil|kosten)",
+            r"|neue\w* (?:\w+ )?abschlag|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b"
+            r"|§ ?35 ?a|lohn(?:anteil|kosten)",
         ),
         (Role.TIP, r"^(?!.*(?:in[ck]l|mit|ohne)).*(?:trinkgeld|\btipp?\b(?!:? \w)|gratuity|pourboire)"),
         (Role.CHANGE, r"ru?e?ckgeld|wechselgeld|\bzuru?e?ck\W*$|\bchange\b|retourgeld|\brendu"),
         (
             Role.PREPAID,
-            r"anzahlung|vorauszahlung|abschlags?(?:zahlung|rechnung)|abschla?e?ge|teil(?:zahlung|rechnung)|akonto|geleistete|bereits (?:be|ge)zahlt|already paid|acompte"
+            r"anzahlung|vorauszahlung|abschlags?(?:zahlung|rechnung)|abschla?e?ge|teil(?:zahlung|rechnung)|akonto"
+            r"|geleistete|bereits (?:be|ge)zahlt|already paid|acompte"
             r"|pre-?pa(?:id|yment)|down ?payment|advance|deposit (?:paid|received)|less deposit|aanbetaling",
         ),
         (Role.DUE, r"(?:in[ck]l\w*|mit)\W+(?:trinkgeld|tip)"),
@@ -88,7 +93,8 @@ _ROLES = [
         ),
         (
             Role.TOTAL,
-            r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|fahrpreis|(?:park|fahrt)(?:gebuhr|entgelt)"
+            r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|fahrpreis"
+            r"|(?:park|fahrt)(?:gebuhr|entgelt)"
             r"|^\W*(?:betrag|amount|preis|montant|gutschrift|guthaben)\W*$|betrag (?:von|in hohe)",
         ),
     )

@@ -32,19 +32,17 @@ def read_pdf(data: bytes, own: Party | None) -> Invoice:
     from voran.readers.pages.pdf import opened
 
     with opened(data) as pdf:
-        stated = _e_invoice(pdf)
+        pages = range(pdf.pages)
+        if stated := _e_invoice(pdf):
+            ends = [*pages[:5], *pages[5:][-5:]]
+            return completed(stated, Document(filter(None, map(pdf.text_rows, ends))), own)
         if pdf.pages > limits.PDF_PAGES:
-            if stated:
-                return stated
             raise Unreadable(
                 "This PDF has {count} pages; the limit is {limit}. Import each invoice as a file of its own.",
                 count=pdf.pages,
                 limit=limits.PDF_PAGES,
             )
-        layers = [pdf.text_rows(index) for index in range(pdf.pages)]
-        if stated:
-            return completed(stated, Document(filter(None, layers)), own)
-        return _read_layers(pdf, layers, own)
+        return _read_layers(pdf, [pdf.text_rows(index) for index in pages], own)
 
 
 def read_picture(data: bytes, own: Party | None) -> Invoice:
@@ -80,7 +78,7 @@ def _read_layers(pdf: "Pdf", layers: list[Rows | None], own: Party | None) -> In
         if invoice.gross is not None and not (invoice.doubts and None in layers):
             return _with_letterhead(invoice, pdf, own)
         if None not in layers:
-            if len(layers) > SCANNED_PAGES or not pdf.has_picture(0):
+            if len(layers) > SCANNED_PAGES or not pdf.shows_more(0):
                 return _read(Document(filter(None, layers)), own)
             layers = [None, *layers[1:]]
     _limit_scans(layers.count(None))
@@ -94,7 +92,7 @@ def _with_letterhead(invoice: Invoice, pdf: "Pdf", own: Party | None) -> Invoice
     needs_id = invoice.kind is InvoiceKind.INVOICE and bool(invoice.tax) and abs(invoice.gross or 0) > SMALL_INVOICE
     unsure = any(doubt.field == "parties" for doubt in invoice.doubts)
     lacking = unsure or not seller.name or (needs_id and not (seller.vat_id or seller.tax_number))
-    if not own or not lacking or not pdf.has_picture(0):
+    if not own or not lacking or not pdf.shows_more(0):
         return invoice
     seen = read_document(Document([_recognised(pdf, 0)], scanned=True), own)
     if any(doubt.field == "parties" for doubt in seen.doubts) or not seen.seller.name:

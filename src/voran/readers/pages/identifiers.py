@@ -12,10 +12,12 @@ from voran.readers.pages.layout import Document, Span
 from voran.vat.countries import compact_vat_id, valid_vat_id
 
 _VAT_ID = re.compile(
-    r"(?:(?<![A-Z0-9])|(?<=ID))(?:(?:DE|EE|EL|PT|EU|GB|XI)[ -]?(?:\d ?){8}\d|AT ?U ?(?:\d ?){7}\d|NL ?(?:\d[ .]?){9}B[ .]?\d\d"
+    r"(?:(?<![A-Z0-9])|(?<=ID))(?:(?:DE|EE|EL|PT|EU|GB|XI)[ -]?(?:\d ?){8}\d|AT ?U ?(?:\d ?){7}\d"
+    r"|NL ?(?:\d[ .]?){9}B[ .]?\d\d"
     r"|FR ?[0-9A-Z]{2} ?(?:\d ?){8}\d|IE ?\d[0-9A-Z+*]\d{5} ?[A-Z]{1,2}|ES[ -]?[0-9A-Z]\d{7}[0-9A-Z]|CY ?\d{8}[A-Z]"
     r"|BE ?[01](?:[ .]?\d){9}|(?:DK|FI|HU|LU|MT|SI) ?(?:\d ?){7}\d|(?:IT|HR|LV) ?\d{11}|(?:PL|SK) ?(?:\d-?){9}\d"
-    r"|(?:BG|CZ|RO|LT|SE) ?\d{7,12}|CHE[ -]?\d{3}[. ]?\d{3}[. ]?\d{3}|NO ?\d{9} ?MVA)(?![0-9A-Z])(?! \d{2,4}\b(?![.,/]))"
+    r"|(?:BG|CZ|RO|LT|SE) ?\d{7,12}|CHE[ -]?\d{3}[. ]?\d{3}[. ]?\d{3}"
+    r"|NO ?\d{9} ?MVA)(?![0-9A-Z])(?! \d{2,4}\b(?![.,/]))"
 )
 _VAT_LABEL = re.compile(r"\buid|ust|vat|tva|btw|iva|nip|steuer|mwst|tax")
 _TAX_NUMBER = re.compile(

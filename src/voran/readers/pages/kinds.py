@@ -18,7 +18,8 @@ _TITLES = {
     "credit": r"(?:[a-z]+s-?|honorar|kaufmannische )?gutschrift|storno(?:-?rechnung|beleg)?|stornierung|rechnungsstorno"
     r"|credit ?(?:note|memo|invoice)|(?:facture d')?avoir|credit(?:nota|factuur)|nota di credito|cancellation invoice"
     r"|refund(?: receipt)?|erstattungsbeleg",
-    "correction": r"rechnungs(?:korrektur|berichtigung)|korrektur(?:rechnung|beleg)|(?:korrigierte|berichtigte) rechnung"
+    "correction": r"rechnungs(?:korrektur|berichtigung)|korrektur(?:rechnung|beleg)"
+    r"|(?:korrigierte|berichtigte) rechnung"
     r"|correct(?:ed|ive|ion) invoice|invoice correction|facture rectificative",
     "final": r"(?:teil)?schluss?-?rechnung|endrechnung|final invoice|facture de solde",
     "prepayment": r"(?:\d\. ?)?(?:abschlags?|anzahlungs|vorauszahlungs|akonto|vorschuss)-?rechnung"
@@ -59,7 +60,8 @@ _STATEMENT = re.compile(
     r"|monatsubersicht|abrechnung (?:ihrer )?(?:kredit|visa|master)"
 )
 _BALANCE = re.compile(
-    r"kontostand|(?:alter|neuer|anfangs|end) ?saldo|saldo (?:am|vom|per|der|alt|neu)|(?:anfangs|end)guthaben|wertstellung"
+    r"kontostand|(?:alter|neuer|anfangs|end) ?saldo|saldo (?:am|vom|per|der|alt|neu)"
+    r"|(?:anfangs|end)guthaben|wertstellung"
     r"|(?:opening|closing|beginning|ending|new|previous) balance|transaktionscode|transaction id|buchungstag|valuta"
 )
 _KINDS = {

@@ -226,5 +226,7 @@ def _bounded(row: list[Piece]) -> Iterator[list[Piece]]:
 
 def _gap(before: Piece, piece: Piece) -> str:
     gap, height = piece.left - before.right, min(before.bottom - before.top, piece.bottom - piece.top)
+    if piece.confidence == 1 and abs(gap) < 0.06 * height:  # PDFium sees a space where the font changes
+        return ""
     letter = (before.right - before.left + piece.right - piece.left) / (len(before.text) + len(piece.text))
     return "\t" if gap > max(0.7 * height, 1.3 * letter) else " "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from voran.readers.pages.layout import Document, Span
@@ -9,22 +10,45 @@ from voran.readers.pages.values import YEAR, amounts_in, dates_in
 
 _NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|n\.|#|(?<!abrechnungs-)id\b)"
 _INVOICE = r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|honorarnote)"
-_CREDIT = r"(?:gutschrift|credit ?(?:note|memo)|avoir|creditnota|(?:rechnungs)?korrektur|storno(?:beleg)?|(?:storno|korrektur)-?rechnung)"
+_CREDIT = (
+    r"(?:gutschrift|credit ?(?:note|memo)|avoir|creditnota|(?:rechnungs)?korrektur|storno(?:beleg)?"
+    r"|(?:storno|korrektur)-?rechnung)"
+)
 _OTHER = r"(?:angebot|auftragsbestatigung|lieferschein|quote|quotation|kostenvoranschlag|mahnung)"
 _CODED = r"(?: ?\([^)]{1,40}\)){0,2}"
-# Earlier patterns are surer. Each ends where the number may start.
+
+
+class Rank(IntEnum):
+    """Kinds of label, the surest first."""
+
+    CREDIT = auto()  # "Gutschrift Nr."
+    INVOICE = auto()  # "Rechnungsnummer"
+    TITLE = auto()  # "Rechnung"
+    VOUCHER = auto()  # "Beleg-Nr."
+    VOUCHER_TITLE = auto()  # "Bon"
+    QUOTE = auto()
+    BARE = auto()  # "Nr."
+
+
+# Each pattern ends where the number may start.
 _LABELS = [
     (rank, re.compile(rf"(?<![a-z])(?:{pattern})"))
     for rank, pattern in (
-        (0, rf"{_CREDIT}s?{_CODED}[ .-]{{0,2}}{_NO}|{_CREDIT}(?![a-z])"),
-        (1, rf"{_INVOICE}s?(?: [a-z]{{3}})?{_CODED}[ .-]{{0,2}}{_NO}|(?:re|rg|rech|rechn|inv)[ .-]{{1,2}}{_NO}"),
-        (1, rf"{_NO}\.? (?:de |di |der |of )?(?:la )?(?:{_INVOICE}|{_CREDIT})|{_INVOICE} reference"),
-        (2, rf"{_INVOICE}(?![a-z])"),
-        (3, rf"(?:beleg|bon|kassenbon|quittung|receipt|document|dokument|ticket|fahrkarte)s?[ .-]{{0,2}}{_NO}"),
-        (3, r"(?:^|(?<=\t))(?:nummer|number) ?/ ?dat(?:um|e)"),
-        (4, r"(?:beleg|bon|kassenbon|quittung|receipt|ticket)(?![a-z])"),
-        (5, rf"{_OTHER}s?(?:[ .-]{{0,2}}{_NO}|(?![a-z]))|registrier(?:kennzeichen|nummer)"),
-        (6, r"(?:^|(?<=\t))(?:nummer|number|nr\b|no\b|#)"),
+        (Rank.CREDIT, rf"{_CREDIT}s?{_CODED}[ .-]{{0,2}}{_NO}|{_CREDIT}(?![a-z])"),
+        (
+            Rank.INVOICE,
+            rf"{_INVOICE}s?(?: [a-z]{{3}})?{_CODED}[ .-]{{0,2}}{_NO}|(?:re|rg|rech|rechn|inv)[ .-]{{1,2}}{_NO}",
+        ),
+        (Rank.INVOICE, rf"{_NO}\.? (?:de |di |der |of )?(?:la )?(?:{_INVOICE}|{_CREDIT})|{_INVOICE} reference"),
+        (Rank.TITLE, rf"{_INVOICE}(?![a-z])"),
+        (
+            Rank.VOUCHER,
+            rf"(?:beleg|bon|kassenbon|quittung|receipt|document|dokument|ticket|fahrkarte)s?[ .-]{{0,2}}{_NO}",
+        ),
+        (Rank.VOUCHER, r"(?:^|(?<=\t))(?:nummer|number) ?/ ?dat(?:um|e)"),
+        (Rank.VOUCHER_TITLE, r"(?:beleg|bon|kassenbon|quittung|receipt|ticket)(?![a-z])"),
+        (Rank.QUOTE, rf"{_OTHER}s?(?:[ .-]{{0,2}}{_NO}|(?![a-z]))|registrier(?:kennzeichen|nummer)"),
+        (Rank.BARE, r"(?:^|(?<=\t))(?:nummer|number|nr\b|no\b|#)"),
     )
 ]
 _ANY_LABEL = re.compile(
@@ -32,7 +56,8 @@ _ANY_LABEL = re.compile(
     r"|liefers|quot|kosten|mahn|regis|num|nr|no|#"
 )
 _CITED = re.compile(
-    r"(?:\b(?:zur?|fur|for|to|of|der|unsere[r]?|our|auf|sur|bezug|betrifft|ref\w*|original\w*|ursprung\w*|storniert\w*|abzgl"
+    r"(?:\b(?:zur?|fur|for|to|of|der|unsere[r]?|our|auf|sur|bezug|betrifft|ref\w*|original\w*"
+    r"|ursprung\w*|storniert\w*|abzgl"
     r"|abzuglich|less|corrects|cancels|ersetzt|replaces|related|die)\W{1,3}|original-?|ursprungs-?)(?:\d\. )?$"
 )
 _CITING_LABEL = re.compile(r"^(?:original|ursprungs|bezugs|referenz)|liee|d'origine")
@@ -45,7 +70,7 @@ _LEGIBLE = 0.95
 
 
 class Numbered(NamedTuple):
-    rank: int
+    rank: Rank
     number: str
     span: Span
     cited: bool
@@ -59,22 +84,30 @@ class Numbers(NamedTuple):
     several: bool  # later pages are another invoice
 
 
-def numbers(document: Document, *, credit: bool) -> Numbers:
+def numbers(document: Document, *, credit: bool, quote: bool) -> Numbers:
     """`credit` says that the document is a credit note or a correction, which usually cites an invoice."""
-    found = list(_labelled(document))
-    own = [one for one in found if not one.cited and (credit or one.rank)]
+    found = [one for one in _labelled(document) if quote or one.rank is not Rank.QUOTE]
+    own = [one for one in found if not one.cited and (credit or one.rank is not Rank.CREDIT)]
     if not own and not credit:  # "zur Rechnung 17" may be all that a letter says
-        own = [one._replace(rank=6) for one in found if one.rank in (1, 2)]
+        own = [
+            one if one.span.cell.low.startswith("unsere") else one._replace(rank=Rank.BARE)
+            for one in found
+            if one.rank in (Rank.INVOICE, Rank.TITLE)
+        ]
     if not own:
         return Numbers("", [], _distinct(found), False, False)
     # On a credit note with a number of its own, "Rechnungsnummer" is that of the invoice.
-    best = min(own, key=lambda one: 0.5 if credit and one.rank == 3 else one.rank)
+    best = min(own, key=lambda one: Rank.CREDIT + 0.5 if credit and one.rank is Rank.VOUCHER else one.rank)
     rivals = [one for one in own if one.rank == best.rank and one.number != best.number]
-    cited = [one for one in found if one.number != best.number and (one.cited or (credit and one.rank in (1, 2)))]
+    cited = [
+        one
+        for one in found
+        if one.number != best.number and (one.cited or (credit and one.rank in (Rank.INVOICE, Rank.TITLE)))
+    ]
     repeated = sum(one.number == best.number for one in found) > 1
     unsure = document.scanned and (_is_misreadable(best.number) or (best.span.confidence < _LEGIBLE and not repeated))
-    several = best.rank < 3 and any(one.span.line.page != best.span.line.page for one in rivals)
-    return Numbers(best.number, _distinct(rivals), _distinct(cited), best.rank == 6 or unsure, several)
+    several = best.rank < Rank.VOUCHER and any(one.span.line.page != best.span.line.page for one in rivals)
+    return Numbers(best.number, _distinct(rivals), _distinct(cited), best.rank is Rank.BARE or unsure, several)
 
 
 def _is_misreadable(number: str) -> bool:
@@ -95,7 +128,9 @@ def _labelled(document: Document) -> Iterator[Numbered]:
             for match in pattern.finditer(line.low):
                 label = line.span(*match.span())
                 value = None if match.start() in taken else _value_for(document, label, rank)
-                if value and not (rank in (0, 2, 4) and re.fullmatch(YEAR, value.text)):
+                if value and not (
+                    rank in (Rank.CREDIT, Rank.TITLE, Rank.VOUCHER_TITLE) and re.fullmatch(YEAR, value.text)
+                ):
                     taken.update(range(match.start(), match.end()))
                     prepayment = re.match("abschlag|anzahlung|teil", label.low) and any(amounts_in(value.after))
                     cited = _CITED.search(label.before.split("\t")[-1]) or _CITING_LABEL.search(
@@ -104,19 +139,26 @@ def _labelled(document: Document) -> Iterator[Numbered]:
                     yield Numbered(rank, value.text, value, bool(cited or prepayment))
 
 
-def _value_for(document: Document, label: Span, rank: int) -> Span | None:
+def _value_for(document: Document, label: Span, rank: Rank) -> Span | None:
     """The number to the right of a label, or under it."""
     if beside := _value_at(label, label.end):
-        alone = beside.cell != label.cell and rank in (0, 2, 4)  # a title, and an address far to its right
+        alone = beside.cell != label.cell and rank in (
+            Rank.CREDIT,
+            Rank.TITLE,
+            Rank.VOUCHER_TITLE,
+        )  # a title, and an address far to its right
         if not alone or (len(beside.cell.text) <= len(beside.text) + 2 and not beside.text.isalpha()):
             return beside
     cell = label.cell
-    if re.fullmatch(r"[\W\s]*(?:\(.*\)|/ ?[a-z .]+)?\W*", cell.line.low[label.end : cell.end]) and rank != 6:
+    if (
+        re.fullmatch(r"[\W\s]*(?:\(.*\)|/ ?[a-z .]+)?\W*", cell.line.low[label.end : cell.end])
+        and rank is not Rank.BARE
+    ):
         under = document.below(cell, 1.5)
         value = _value_at(under, under.start) if under else None
-        if under and value and (rank in (1, 3) or len(under.text) <= len(value.text) + 2):
+        if under and value and (rank in (Rank.INVOICE, Rank.VOUCHER) or len(under.text) <= len(value.text) + 2):
             return value
-    if rank in (0, 2) and (under := document.below(cell, 1.5)) and len(cell.text) < 30:
+    if rank in (Rank.CREDIT, Rank.TITLE) and (under := document.below(cell, 1.5)) and len(cell.text) < 30:
         bare = re.match(_NO, under.low)
         return _value_at(under, under.start + bare.end()) if bare else None
     return None

@@ -18,9 +18,10 @@ from voran.readers.pages.layout import Piece, rows
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+CHARACTERS = 3_000_000  # of all pages
+
 # PDFium must never be entered by two threads, not even for different files.
 _LOCK = threading.RLock()
-_PAGE_CHARACTERS = 100_000
 _WORD = re.compile(r"[^\s\x00-\x1f\ufffe]+\ufffe?")
 _PLAIN_WORD = re.compile(r"\W{0,2}(?:[^\W\d_][a-zß-žA-Z]*(?:[-/.'][^\W\d_]+)*|\d[\d.,:/-]*)\W{0,3}")
 _VOWEL = re.compile("[aeiouäöüéy]", re.IGNORECASE)
@@ -31,6 +32,8 @@ _JUNK = re.compile(r"[\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 class Pdf:
     def __init__(self, document: pdfium.PdfDocument) -> None:
         self._document = document
+        document.init_forms()  # or filled-in fields are not drawn
+        self._characters = 0
         self.pages = len(document)
         self.attachment_count = document.count_attachments()
 
@@ -45,10 +48,9 @@ class Pdf:
         """The page's lines, or None if only OCR can read it."""
         with closing(self._document[index]) as page, closing(page.get_textpage()) as layer:
             count = layer.count_chars()
-            if count > _PAGE_CHARACTERS:
-                raise Unreadable(
-                    "Page {page} holds more text than any invoice. Import only the invoice.", page=index + 1
-                )
+            self._characters += count
+            if self._characters > CHARACTERS:
+                raise Unreadable("This PDF holds more text than any invoice. Import only the pages of the invoice.")
             text = layer.get_text_range()
             if len(text) != count:  # offsets must be PDFium's own
                 text = "".join(chr(min(raw.FPDFText_GetUnicode(layer, at), 0x10FFFF)) for at in range(count))
@@ -58,9 +60,10 @@ class Pdf:
             turns = sorted(_pieces(layer, text).values(), key=len, reverse=True)
             return [row for pieces in turns for row in rows(pieces)]
 
-    def has_picture(self, index: int) -> bool:
+    def shows_more(self, index: int) -> bool:
+        """Whether the page has pictures or form fields, whose words are not in the text layer."""
         with closing(self._document[index]) as page:
-            return any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+            return bool(self._document.get_formtype()) or any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
 
     def picture(self, index: int, *, width: int | None = None, pixels: int) -> "Image":
         """The page at that width, but with no more than so many pixels."""
@@ -78,7 +81,7 @@ def opened(data: bytes) -> Iterator[Pdf]:
         try:
             with closing(pdfium.PdfDocument(data)) as document:
                 # PDFium repairs a file that was cut off, and silently drops what is missing.
-                if b"%%EOF" not in data[data.rfind(b"endobj") + 1 :]:
+                if b"startxref" not in data[data.rfind(b"endobj") + 1 :]:
                     raise Unreadable("This PDF is cut off before its end. Download or export it again.")
                 yield Pdf(document)
         except pdfium.PdfiumError as error:

@@ -18,7 +18,8 @@ from voran.text import say
 
 _PERCENT = r"(\d{1,2}(?:[.,]\d\d?)?) ?%"
 _SKONTO = re.compile(
-    rf"{_PERCENT}\s(?:skonto|cash discount|early payment discount|d'escompte)|(?:skonto|escompte)[^%\d\n]{{0,20}}{_PERCENT}"
+    rf"{_PERCENT}\s(?:skonto|cash discount|early payment discount|d'escompte)"
+    rf"|(?:skonto|escompte)[^%\d\n]{{0,20}}{_PERCENT}"
 )
 _IMPORT_VAT = re.compile(r"einfuhrumsatzsteuer|\beust\b|\bb00\b|import vat")
 
@@ -26,7 +27,8 @@ _IMPORT_VAT = re.compile(r"einfuhrumsatzsteuer|\beust\b|\bb00\b|import vat")
 def read_document(document: Document, own: Party | None) -> Invoice:
     sort = sort_of(document)
     sides = parties(document, own, self_billed=sort.self_billed)
-    found = numbers(document, credit=sort.credit or sort.self_billed or sort.kind is InvoiceKind.CORRECTION)
+    cites = sort.credit or sort.self_billed or sort.kind is InvoiceKind.CORRECTION
+    found = numbers(document, credit=cites, quote=sort.kind in (InvoiceKind.QUOTE, InvoiceKind.CUSTOMS))
     invoice = Invoice(
         source="scan" if document.scanned else "pdf",
         kind=sort.kind,

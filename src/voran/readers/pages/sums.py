@@ -263,7 +263,12 @@ def _is_evident(part: Part) -> bool:
 
 
 def _is_legible(amounts: Amounts, part: Part) -> bool:
-    return part.rate in USUAL_RATES and (part.exact or bool(amounts.shown(part.net)))
+    """A base worked out from the tax must not just miss one that is printed."""
+    near = (
+        size + step for size in (abs(part.net), abs(part.net + part.tax)) for step in (*range(-9, 0), *range(1, 10))
+    )
+    missed = part.slack and any(map(amounts.shown, near))
+    return part.rate in USUAL_RATES and not missed and (part.exact or bool(amounts.shown(part.net)))
 
 
 def _may_hide_tax(amounts: Amounts, best: Totals, country: str) -> bool:

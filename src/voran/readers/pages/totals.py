@@ -15,11 +15,13 @@ from voran.readers.pages.layout import Document
 _AS_GROSS = {Role.GROSS: 4, Role.TOTAL: 3, Role.DUE: 3, Role.PAID: 2, Role.SUBTOTAL: 1, Role.CASH: 0.5}
 _CLAIMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.TAX)
 _UNTAXED = re.compile(
-    r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslage|kurtaxe|ortstaxe|city ?tax"
+    r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslage"
+    r"|kurtaxe|ortstaxe|city ?tax"
 )
 NO_TAX_DUE = re.compile(
-    r"§ ?(?:13 ?b|19|4|3 ?a|6 ?a|25 ?a?)\b|steuerfrei|befreit|nicht steuerbar|steuerschuld|kleinunternehm|reverse|exempt|exoner"
-    r"|verlegd|autoliquid"
+    r"§ ?(?:13 ?b|19|4|3 ?a|6 ?a|25 ?a?)\b|steuerfrei|befreit|nicht steuerbar|steuerschuld|kleinunternehm"
+    r"|reverse|exempt|exoner"
+    r"|verlegd|autoliquid|taxable in|no vat|outside the scope"
 )
 _PAYMENT = re.compile(
     r"virement|uberweisung|transfer|gutschein|voucher|gift card|guthaben|credit|abzgl|abzuglich|\bless\b"
@@ -261,9 +263,9 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
             harmless = figure.place < first and figure.role is not Role.DUE and _is_step(amounts, size, totals)
         if not harmless:
             odd.append(figure)
-    for subtotal in amounts.by_role.get(Role.SUBTOTAL, [])[-1:] if not totals.parts else ():
-        if subtotal.size not in known and totals.gross not in amounts.runs and not _leads_to(amounts, subtotal, totals):
-            odd.append(subtotal)
+    if not totals.parts and totals.gross not in amounts.runs:  # then nothing may lie unexplained between the two
+        subtotals = amounts.by_role.get(Role.SUBTOTAL, [])[-1:]
+        odd += [each for each in subtotals if each.size not in known and not _leads_to(amounts, each, totals)]
     return odd
 
 

@@ -100,7 +100,7 @@ YEAR = r"(?:19|20)\d\d"
 _NTH = r"(?:st|nd|rd|th|er)?"
 _DATE = re.compile(
     rf"(?<![\d,/])(?<!\d\.)(?:(?P<y1>{YEAR})(?P<s1>[-/.])(?P<m1>\d\d?)(?P=s1)(?P<d1>\d\d?)(?!\d|[-/]\d{{3}})"
-    rf"|(?P<d2>\d\d?)(?P<s2>[-/.]) ?(?P<m2>\d\d?) ?(?P=s2) ?(?P<y2>{YEAR}|\d\d)(?:(?=\d\d:\d\d)|(?!\d|[.,/]\d))"
+    rf"|(?P<d2>\d\d?)(?P<s2>[-/.]) ?(?P<m2>\d\d?) ?(?P=s2) ?(?P<y2>{YEAR}|\d\d)(?:(?=,?\d\d:\d\d)|(?!\d|[.,/]\d))"
     rf"|(?P<d3>\d\d?){_NTH}[. /-]{{0,2}}(?:de |of )?(?P<m3>[a-z]{{3,12}})(?:[., /-]{{0,3}}(?:de )?(?P<y3>{YEAR})"
     r"|[ -]?(?P<short>\d\d)(?![.,:]\d| ?,))(?!\d))"
     rf"|(?<![a-z])(?P<m4>[a-z]{{3,9}})[. ]{{0,2}}(?P<d4>\d\d?){_NTH}[ ,.]{{1,3}}(?P<y4>{YEAR})(?!\d)"
@@ -141,10 +141,6 @@ def valid_date(year: str, month: int, day: int) -> date | None:
     full = int(year) + (2000 if len(year) == 2 else 0)
     possible = 1990 <= full < 2060 and 1 <= month <= 12 and 1 <= day <= calendar.monthrange(full, month)[1]
     return date(full, month, day) if possible else None
-
-
-def month_end(year: int, month: int) -> date:
-    return date(year, month, calendar.monthrange(year, month)[1])
 
 
 def only_date(printed: str) -> date | None:

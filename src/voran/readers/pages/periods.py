@@ -1,0 +1,50 @@
+"""Periods that are named and not dated: a month, a quarter, a calendar week or a year."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from voran.readers.pages.values import MONTH, MONTHS, YEAR, dates_in, valid_date
+
+_PERIOD = re.compile(
+    rf"\bkw ?(?:\d\d? ?- ?)?(?P<week>\d\d?)(?!\d)(?:[ /]+(?P<y1>{YEAR}))?"
+    rf"|(?:\bq(?=\d)|(?=\d\. ?quartal))(?P<quarter>[1-4])(?:\. ?quartal)?[ /-]+(?P<y2>{YEAR})"
+    rf"|(?<![a-z])(?P<name>{MONTH})(?![a-z])(?:\.? ?(?P<y3>{YEAR})(?!\d))?"
+    rf"|(?<![\d./-])(?:\d\d? ?- ?)?(?P<month>\d\d?) ?[/.] ?(?P<y4>{YEAR})(?![\d/-])"
+    rf"|(?<![\d./-])(?P<day>\d\d?)\.(?P<of>\d\d?)\.(?! ?\d)"
+    rf"|(?:(?<=jahr )|(?<=jahr: )|(?<=zeitraum: )|(?<=zeitraum\t))(?P<y5>{YEAR})(?![\d/-])"
+)
+
+
+class Period(NamedTuple):
+    start: int
+    end: int
+    last_day: date
+    in_words: bool  # a month or quarter with its year, which means a period even without a label
+
+
+def periods_in(low: str, issued: date | None) -> Iterator[Period]:
+    """Where the year is left out, it is the one that ends the period before, or soon after, the day of issue."""
+    taken = [range(one.start, one.end) for one in dates_in(low)]
+    for match in _PERIOD.finditer(low):
+        if any(match.start() in span or match.end() - 1 in span for span in taken):
+            continue
+        year = next(filter(None, (match[f"y{n}"] for n in "12345")), None)
+        if year:
+            day = _last_day(match, int(year))
+        else:
+            options = [_last_day(match, issued.year + step) for step in (1, 0, -1)] if issued else []
+            day = next((day for day in options if issued and day and (day - issued).days < 70), None)
+        if day:
+            yield Period(*match.span(), day, bool(year and (match["name"] or match["quarter"])))
+
+
+def _last_day(match: re.Match[str], year: int) -> date | None:
+    if match["week"]:
+        return date.fromisocalendar(year, int(match["week"]), 5) if 1 <= int(match["week"]) <= 52 else None
+    if match["day"]:
+        return valid_date(str(year), int(match["of"]), int(match["day"]))
+    month = MONTHS.get(match["name"]) or int(match["month"] or 3 * int(match["quarter"] or 4))
+    return date(year, month, calendar.monthrange(year, month)[1]) if 1 <= month <= 12 else None

@@ -1,0 +1,57 @@
+"""Made-up invoices in many layouts, and the public samples."""
+
+import json
+import random
+import re
+from decimal import Decimal
+
+import pytest
+
+from tests.readers.pages.typeset import OWN, faults, layouts, make
+from voran.readers.pages import read_pages
+from voran.readers.pages.layout import Document
+from voran.readers.pages.pdf import opened
+from voran.readers.pages.reading import read_document
+
+
+@pytest.mark.parametrize("layout", layouts())
+def test_each_layout_is_read_right_and_asks_at_most_for_a_number_without_a_label(layout):
+    may_ask = layouts()[layout][0].get("asks")
+    for seed in range(3):
+        case = make(layout, seed)
+        invoice = read_pages(case.pdf, OWN)
+        assert faults(invoice, case.expected) == {}
+        assert {doubt.field for doubt in invoice.doubts} <= {may_ask if case.expected["number"] else "number"}
+
+
+@pytest.mark.parametrize("layout", layouts())
+def test_one_misread_digit_in_an_amount_never_gives_a_certain_wrong_figure(layout):
+    case, chance = make(layout, 0), random.Random(layout)
+    with opened(case.pdf) as pdf:
+        pages = [pdf.text_rows(index) for index in range(pdf.pages)]
+    amounts = [
+        (row, at, piece)
+        for row in pages[-1]
+        for at, piece in enumerate(row)
+        if re.fullmatch(r"\D{0,3}(?:\d+[.,'](?=\d{3}))?\d+[.,]\d\d\D{0,2}", piece.text)
+    ]
+    assert amounts
+    for row, at, piece in amounts[-8:]:
+        digit = chance.choice(list(re.finditer(r"\d", piece.text)))
+        wrong = str((int(digit[0]) + chance.randint(1, 9)) % 10)
+        row[at] = piece._replace(text=piece.text[: digit.start()] + wrong + piece.text[digit.end() :])
+        invoice = read_document(Document(pages, scanned=True), OWN)
+        assert invoice.doubts or not faults(invoice, case.expected).keys() & {"gross", "taxes"}, row
+        row[at] = piece
+
+
+def test_public_text_pdfs_give_their_date_total_and_tax(shared):
+    folder = shared / "samples" / "invoices"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    plain = {name: want for name, want in expected.items() if name.startswith("plain/") and "OCR" not in str(want)}
+    assert plain
+    for name, want in plain.items():
+        invoice = read_pages((folder / name).read_bytes())
+        sign = -100 if want["kind"] == "credit_note" else 100
+        figures = (want["date"], want["currency"], sign * Decimal(want["gross"]), sign * Decimal(want["tax"]))
+        assert (str(invoice.issued), invoice.currency, invoice.gross, invoice.tax) == figures, name

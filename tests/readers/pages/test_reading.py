@@ -1,0 +1,237 @@
+"""What is made of a page's words, and when a reading is doubted."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.readers.pages.typeset import OWN, make, typeset
+from voran.errors import Unreadable
+from voran.readers.pages import read_pages, read_text
+from voran.readers.pages.layout import Document, typed_rows
+from voran.readers.pages.reading import read_document
+from voran.readers.records import InvoiceKind, Party, TaxLine
+
+HEAD = """@ 20 190r
+~ Nordlicht Systeme GmbH · Am Hafen 104 · 20457 Hamburg
+Tannfeld Mediendesign GmbH
+Uferstraße 12
+50667 Köln
+"""
+SUMS = "Wartung | 1.000,00 €\nNetto | 1.000,00 €\n19 % USt | 190,00 €\nGesamtbetrag | 1.190,00 €"
+FOOT = "~ USt-IdNr. DE129273398 · IBAN DE02 5001 0517 0137 0750 30"
+
+
+def page(*, head=HEAD, title="Rechnung Nr. R-17", dates="Datum: 14.04.2026", sums=SUMS, terms="", foot=FOOT):
+    return "\n".join([head, f"# {title}", dates, sums, terms, foot])
+
+
+def read(text=None, **parts):
+    return read_pages(typeset((text or page(**parts)).split("\n")), OWN)
+
+
+def doubted(invoice):
+    return {doubt.field for doubt in invoice.doubts}
+
+
+def test_a_plain_invoice_is_read_whole_and_certain():
+    invoice = read(terms="Zahlbar bis 28.04.2026, binnen 7 Tagen mit 2 % Skonto.")
+    assert (invoice.source, invoice.number, invoice.doubts, invoice.alternatives) == ("pdf", "R-17", (), ())
+    assert (invoice.issued, invoice.supplied, invoice.due) == (date(2026, 4, 14), None, date(2026, 4, 28))
+    assert (invoice.net, invoice.tax, invoice.gross, invoice.skonto) == (100000, 19000, 119000, (2,))
+    assert invoice.rates == (TaxLine(rate=Decimal(19), net=100000, tax=19000),)
+    assert invoice.seller == Party(
+        name="Nordlicht Systeme GmbH",
+        address="Am Hafen 104, 20457 Hamburg",
+        country="DE",
+        vat_id="DE129273398",
+        ibans=("DE02500105170137075030",),
+    )
+    assert invoice.buyer == Party(name=OWN.name, address=OWN.address, country="DE")
+    assert "Gesamtbetrag\t1.190,00 €" in invoice.text
+
+
+@pytest.mark.parametrize(
+    ("words", "supplied"),
+    [
+        ("Leistungszeitraum: 01.03. - 31.03.2026", date(2026, 3, 31)),
+        ("Leistungszeitraum: 1. bis 20. März 2026", date(2026, 3, 20)),
+        ("Leistungszeitraum: Januar 2026 - Februar 2026", date(2026, 2, 28)),
+        ("Leistungszeitraum: 01-03/2026", date(2026, 3, 31)),
+        ("Leistungszeitraum: Q1 2026", date(2026, 3, 31)),
+        ("Leistungszeitraum: 1. Quartal 2026", date(2026, 3, 31)),
+        ("Leistungszeitraum: März", date(2026, 3, 31)),
+        ("Leistungszeitraum: März 26", date(2026, 3, 31)),
+        ("Leistungszeitraum: Dezember", date(2025, 12, 31)),
+        ("Abrechnungsjahr 2025", date(2025, 12, 31)),
+        ("Lieferung: KW 12/2026", date(2026, 3, 20)),
+        ("Das Lieferdatum entspricht dem Rechnungsdatum.", date(2026, 4, 14)),
+        ("Ihre Bestellung vom 02.03.2026", None),
+        ("Besuchen Sie uns auf der Frühjahrsmesse in Leipzig im März 2026!", None),
+    ],
+)
+def test_the_supply_is_the_last_day_of_its_period(words, supplied):
+    invoice = read(terms=words)
+    assert (invoice.supplied, invoice.doubts) == (supplied, ())
+
+
+@pytest.mark.parametrize(
+    ("parts", "field"),
+    [
+        ({"sums": SUMS.replace("190,00 €\nG", "180,00 €\nG")}, "rates"),
+        ({"sums": "Wartung | 1.190,00 €\nGesamtbetrag inkl. 19 % MwSt. | 1.190,00 €"}, "rates"),
+        ({"sums": SUMS + "\nZu zahlen | 1.500,00 €"}, "gross"),
+        ({"sums": SUMS.replace("19 % USt", "Aufschlag")}, "rates"),
+        ({"sums": "Wir danken für den Auftrag."}, "gross"),
+        ({"title": "Rechnung"}, "number"),
+        ({"dates": ""}, "issued"),
+        ({"dates": "Rechnungsdatum: 14.04.2026\nRechnungsdatum: 15.05.2026"}, "issued"),
+        ({"terms": "Leistungsdatum: 31.02.2026"}, "supplied"),
+        ({"terms": "Workshop in Bonn, Saal 2 am 12.03.2026 mit acht Gästen"}, "supplied"),
+        ({"title": "Gutschrift Nr. G-1"}, "kind"),
+        ({"head": "@ 20 190r\nNordlicht Systeme GmbH\nAm Hafen 104\n20457 Hamburg", "foot": ""}, "parties"),
+    ],
+)
+def test_what_the_page_leaves_open_is_doubted(parts, field):
+    assert doubted(read(**parts)) == {field}
+
+
+def test_the_rival_total_is_offered_as_an_alternative():
+    invoice = read(sums=SUMS + "\nZu zahlen | 1.500,00 €")
+    assert {119000, 150000} <= {reading.gross for reading in (invoice, *invoice.alternatives)}
+    assert all(not reading.text and reading.doubts for reading in invoice.alternatives)
+
+
+def test_a_date_that_could_be_month_first_is_doubted_with_both_readings():
+    invoice = read("@ 20 190r\n# Invoice 17\nInvoice date: 03/04/2026\nPlan | €20.00\nTotal | €20.00")
+    assert doubted(invoice) == {"issued"}
+    assert {invoice.issued, invoice.alternatives[0].issued} == {date(2026, 4, 3), date(2026, 3, 4)}
+
+
+@pytest.mark.parametrize("title", ["Rechnung Nr. R-18", "Rechnung Nr. R-17"])
+def test_a_second_invoice_in_the_file_is_not_lost_in_silence(title):
+    other = "Netto | 100,00 €\n19 % USt | 19,00 €\nGesamtbetrag | 119,00 €"
+    assert "kind" in doubted(read(page(title=title, sums=other) + "\n---\n" + page()))
+
+
+def test_a_copy_on_the_second_page_changes_nothing():
+    invoice = read(page() + "\n---\n" + page())
+    assert (invoice.gross, invoice.tax, invoice.doubts) == (119000, 19000, ())
+
+
+def test_an_invoice_to_someone_else_names_them_as_the_buyer():
+    invoice = read(head=HEAD.replace("Tannfeld Mediendesign GmbH", "Mediendesign GmbH").replace("Ufer", "Berg"))
+    assert (invoice.seller.name, invoice.buyer.name) == ("Nordlicht Systeme GmbH", "Mediendesign GmbH")
+
+
+def test_own_vat_id_alone_does_not_make_the_company_the_seller():
+    invoice = read(head=HEAD.replace("~ Nordlicht Systeme GmbH · Am Hafen 104 · 20457 Hamburg", ""), foot=OWN.vat_id)
+    assert doubted(invoice) == {"parties"}
+
+
+def test_a_credit_note_is_negative_and_cites_its_invoice():
+    invoice = read(title="Gutschrift Nr. G-1", terms="zur Rechnung Nr. R-17 vom 02.02.2026")
+    assert (invoice.number, invoice.refers_to, invoice.gross, invoice.rates[0].tax) == (
+        "G-1",
+        ("R-17",),
+        -119000,
+        -19000,
+    )
+    assert not invoice.self_billed
+
+
+def test_a_self_billed_gutschrift_is_the_addressees_sale():
+    invoice = read_pages(make("self-billed", 0).pdf, OWN)
+    assert (invoice.self_billed, invoice.seller.vat_id, invoice.gross > 0) == (True, OWN.vat_id, True)
+
+
+def test_insurance_tax_is_no_vat():
+    invoice = read(sums="Beitrag | 100,00 €\nVersicherungsteuer 19 % | 19,00 €\nGesamtbeitrag | 119,00 €")
+    assert (invoice.gross, invoice.tax, invoice.doubts) == (11900, 0, ())
+    assert invoice.rates == (TaxLine(rate=Decimal(19), net=10000, tax=1900, is_vat=False),)
+
+
+def test_sales_tax_is_no_vat():
+    invoice = read(sums="Subtotal | $100.00\nSales tax (8.875%) | $8.88\nTotal | $108.88")
+    assert (invoice.currency, invoice.rates) == (
+        "USD",
+        (TaxLine(rate=Decimal("8.875"), net=10000, tax=888, is_vat=False),),
+    )
+
+
+def test_a_deposit_refund_makes_one_rate_negative():
+    table = "@ 20 60r 90r 120r\nSUMME EUR | | | 8,32\n | Netto | Steuer | Brutto\nA 19% | -2,00 | -0,38 | -2,38"
+    invoice = read(sums=table + "\nB 7% | 10,00 | 0,70 | 10,70\nBar | | | 10,00\nRückgeld | | | 1,68")
+    assert ([line.tax for line in invoice.rates], invoice.gross, invoice.paid_cash) == ([-38, 70], 832, True)
+    assert not invoice.doubts
+
+
+def test_a_share_without_tax_gets_a_line_of_its_own():
+    invoice = read(
+        sums=SUMS.replace("Gesamtbetrag | 1.190", "Gerichtskosten, steuerfrei | 50,00 €\nGesamtbetrag | 1.240")
+    )
+    assert ([(line.rate, line.net) for line in invoice.rates], invoice.doubts) == ([(19, 100000), (0, 5000)], ())
+
+
+def test_a_customs_assessment_gives_its_import_vat():
+    sums = "Zollwert | 1.000,00 EUR\nA00 Zoll 4 % | 40,00 EUR\nB00 EUSt 19 % | 197,60 EUR\nGesamtbetrag | 237,60 EUR"
+    invoice = read(title="Einfuhrabgabenbescheid", sums=sums)
+    assert (invoice.kind, invoice.tax, invoice.gross) == (InvoiceKind.CUSTOMS, 19760, 23760)
+
+
+def test_a_carriers_invoice_with_import_vat_is_doubted():
+    sums = "Einfuhrumsatzsteuer | 190,00 €\nPauschale | 10,00 €\n19 % MwSt | 1,90 €\nGesamtbetrag | 201,90 €"
+    assert "rates" in doubted(read(sums=sums))
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "remedy"),
+    [
+        ("Kontoauszug 4/2026", "Kontostand am 31.03.2026 | 100,00", "CAMT"),
+        ("Kreditkartenabrechnung", "Neuer Saldo | 100,00-", "card's transactions"),
+        ("PayPal Kontoauszug", "Anfangsguthaben | 100,00", "In PayPal"),
+    ],
+)
+def test_a_statement_is_refused_with_the_export_to_fetch(title, body, remedy):
+    with pytest.raises(Unreadable, match=remedy):
+        read(title=title, sums=body + "\n02.04. Rechnung 17 | 50,00")
+
+
+def test_a_mail_is_read_but_never_certain():
+    body = "> Ihre Rechnung Nr. 4711 vom 02.05.2026\n>\n> Netto: 10,00 €\n> MwSt. 19 %: 1,90 €\n> Gesamt: 11,90 €"
+    invoice = read_text(body, OWN)
+    assert (invoice.number, invoice.issued, invoice.gross, invoice.tax) == ("4711", date(2026, 5, 2), 1190, 190)
+    assert doubted(invoice) == {"kind"}
+
+
+@pytest.mark.parametrize("body", ["", "Pizza heute nur 7,90 €!", "Ihre Rechnung liegt im Kundenportal bereit."])
+def test_a_mail_without_an_invoice_is_unreadable(body):
+    with pytest.raises(Unreadable, match="no invoice"):
+        read_text(body, OWN)
+
+
+WORDS = page().replace("|", "").split() + [
+    "\n",
+    "\n",
+    "   ",
+    "0,00",
+    "-1,00",
+    "7%",
+    "0 %",
+    "Gutschrift",
+    "Anzahlung",
+    "-",
+]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=70), st.booleans())
+def test_any_jumble_of_words_adds_up_or_has_no_total(words, scanned):
+    invoice = read_document(Document([typed_rows(" ".join(words))], scanned=scanned), OWN)
+    if invoice.gross is None:
+        assert "gross" in doubted(invoice)
+    else:
+        assert invoice.net + invoice.tax == invoice.gross
+        assert not invoice.rates or sum(line.net + line.tax for line in invoice.rates) == invoice.gross
