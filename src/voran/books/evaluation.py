@@ -1,6 +1,7 @@
 """From records, decisions and settings to tax entries. Pure, so the order of imports cannot change a return."""
 
 from voran.books import accounts, documents, entries, relations, verdicts
+from voran.books.datev import counting, postings, vouchers
 from voran.books.ledger import Books
 from voran.books.matching import match_payments
 from voran.books.transfers import pair_transfers
@@ -13,9 +14,16 @@ def evaluate(books: Books) -> Books:
     relations.relate(books)
     pair_transfers(books)
     match_payments(books)
+    posted = postings.gather(books)
     verdicts.judge(books)
     documents.weigh_doubts(books)
     relations.question(books)
+    if posted:
+        vouchers.set_aside(books, posted)
     books.entries = [*entries.of_documents(books), *entries.of_transactions(books), *entries.of_figures(books)]
+    if posted:
+        # Postings join the transactions last, since no rule, match or proposal applies to them.
+        books.entries += counting.count(books, posted)
+        books.transactions = sorted([*books.transactions, *posted], key=BY_DAY)
     books.entries.sort(key=BY_DAY)
     return books

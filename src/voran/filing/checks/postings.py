@@ -1,10 +1,141 @@
 """Whether DATEV batches are whole, and count nothing twice."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import groupby
 
-from voran.filing.blockers import Finding
+from voran.books.concerns import BlockerType as T
+from voran.books.datev.postings import ACCOUNT, Posted, identities
+from voran.books.ledger import NumberedBatch
+from voran.filing.blockers import Finding, Item, Severity, document_item, transaction_item
 from voran.filing.case import Case
+from voran.text import Text, say
+from voran.vat.money import tax_in
+from voran.vat.periods import month_end
+
+# Some programs give a batch the span of its postings, which leaves out a few quiet days.
+_QUIET_DAYS, _VISIBLE_GAP = 4, 10
 
 
 def batches(case: Case) -> Iterator[Finding]:
-    yield from ()
+    if not case.books.batches:
+        return
+    period = case.period
+    present = [each for each in case.books.batches if each.batch.start <= period.end and period.start <= each.batch.end]
+    yield from _dated_elsewhere(case)
+    yield from _beside_other_records(case)
+    if present or all(isinstance(each, Posted) for each in case.transactions):
+        yield from _gaps(case, present)
+    yield from _other_clients(case, present)
+    if len(present) > 1:
+        yield from _versions(case, present)
+
+
+def _item(reason: Text, command: str = "voran import BATCH", file: str = "") -> Item:
+    return Item(id=file or ACCOUNT, kind="file" if file else "account", reason=reason, command=command, file=file)
+
+
+def _name(case: Case, numbered: NumberedBatch) -> str:
+    return case.books.names[numbered.sha256][0]
+
+
+def _dated_elsewhere(case: Case) -> Iterator[Finding]:
+    """A posting of another period may count in this one, by its supply or its tax period."""
+    for posted in case.books.transactions:
+        concern = posted.verdict and posted.verdict.concern
+        if (
+            concern
+            and isinstance(posted, Posted)
+            and posted.day not in case.period
+            and any(day in case.period for day in posted.days)
+        ):
+            item = transaction_item(posted, concern.reason, concern.command, abs(tax_in(posted.euros, 19)))
+            yield concern.type, Severity.BLOCKING if concern.blocking else Severity.WARNING, item
+
+
+def _gaps(case: Case, present: list[NumberedBatch]) -> Iterator[Finding]:
+    period = case.period
+    if period.end >= case.books.today:
+        return
+    first = max(period.start, case.company.start)
+    days = (first + timedelta(count) for count in range((period.end - first).days + 1))
+    for covered, stretch in groupby(
+        days, lambda day: any(each.batch.start <= day <= each.batch.end for each in present)
+    ):
+        span = list(stretch)
+        if not covered and len(span) > _QUIET_DAYS:
+            reason = say("No DATEV batch covers {start} to {end}.", start=span[0], end=span[-1])
+            yield (
+                T.BANK_STATEMENT_GAP,
+                Severity.BLOCKING if len(span) >= _VISIBLE_GAP else Severity.WARNING,
+                _item(reason),
+            )
+    # A header may name the whole year, although the batch was exported in the middle of it.
+    postings = (each.day for numbered in case.books.batches for each in numbered.batch.postings)
+    last = max(postings, default=date.max)
+    if present and last < period.end and month_end(last) < min(period.end, max(each.batch.end for each in present)):
+        longer = any(each.batch.end > period.end for each in present)
+        reason = say("The batches hold no posting after {day}.", day=last)
+        yield T.BANK_STATEMENT_GAP, Severity.BLOCKING if longer else Severity.WARNING, _item(reason)
+
+
+def _beside_other_records(case: Case) -> Iterator[Finding]:
+    books = case.books
+    stakes: dict[str, int] = defaultdict(int)
+    for entry in case.entries:
+        stakes[entry.source] += abs(entry.tax)
+    records = {source: books.find_transaction(source) or books.find_document(source) for source in stakes}
+    if not any(isinstance(each, Posted) for each in records.values()):
+        return
+    reason = say("This period also has DATEV postings, which may hold it already.")
+    for source, record in records.items():
+        if record is None or isinstance(record, Posted) or not record.sha256:
+            continue
+        if transaction := books.find_transaction(source):
+            item = transaction_item(transaction, reason, f"voran book {source} ignore", stakes[source])
+        else:
+            item = document_item(books.document(source), reason, f"voran book {source} ignore", stakes[source])
+        yield T.POSSIBLE_DUPLICATES, Severity.BLOCKING, item
+
+
+def _other_clients(case: Case, present: list[NumberedBatch]) -> Iterator[Finding]:
+    for numbered in present:
+        if numbered.batch.client != present[0].batch.client:
+            reason = say(
+                "This batch is for the client {client}, and {other} for {usual}. Is one of another company?",
+                client=numbered.batch.client,
+                other=_name(case, present[0]),
+                usual=present[0].batch.client,
+            )
+            command = f"voran remove T{numbered.first}"
+            yield T.UNSUPPORTED_CASE, Severity.BLOCKING, _item(reason, command, _name(case, numbered))
+
+
+def _versions(case: Case, present: list[NumberedBatch]) -> Iterator[Finding]:
+    """Two exports of the same postings that differ: a posting was added, or it was changed and now counts twice."""
+    days = [
+        dict(zip(identities(each), (posting.day for posting in each.batch.postings), strict=True)) for each in present
+    ]
+    holders: dict[object, set[int]] = defaultdict(set)
+    for index, numbered in enumerate(present):
+        for identity, posting in zip(days[index], numbered.batch.postings, strict=True):
+            holders[identity].add(index)
+            if posting.number and not posting.reversal:
+                holders[posting.day, posting.number, frozenset((posting.account, posting.contra))].add(index)
+    pairs = {(min(group), index) for group in holders.values() for index in group if index != min(group)}
+    for pair in sorted(pairs):
+        older, newer = (present[index] for index in pair)
+        first = max(older.batch.start, newer.batch.start, case.period.start)
+        last = min(older.batch.end, newer.batch.end, case.period.end)
+        ours, theirs = ({key for key, day in days[index].items() if first <= day <= last} for index in pair)
+        if ours != theirs:
+            reason = say(
+                "{file} and {other} hold the same postings in part, and Voran counts those of both. "
+                "If one replaces the other, remove the outdated one.",
+                file=_name(case, older),
+                other=_name(case, newer),
+            )
+            # A later import that only adds postings is the usual course of things.
+            severity = Severity.WARNING if ours < theirs else Severity.BLOCKING
+            yield T.POSSIBLE_DUPLICATES, severity, _item(reason, f"voran remove T{older.first}", _name(case, older))

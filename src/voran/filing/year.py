@@ -1,0 +1,116 @@
+"""The year sheet: the books' totals for each Kennzahl beside what was filed, for the annual return."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from voran.books.store import books_of
+from voran.core.access import Access
+from voran.core.spreadsheet import to_csv
+from voran.errors import Refused
+from voran.filing import calendar, runs
+from voran.filing.declared import Declared, declared, entries_of
+from voran.text import Text, say
+from voran.vat import entries, kennzahlen
+from voran.vat.forms import form_for
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+
+_ZERO = Decimal(0)
+
+
+class Cell(Struct, frozen=True):
+    books: Decimal
+    filed: Decimal | None  # None where nothing is filed, or Voran does not know the figures
+
+
+class Row(Struct, frozen=True):
+    kz: str
+    caption: str
+    periods: dict[str, Cell]
+    books: Decimal  # from the whole year's cents, so a base can be a few euros above the sum of its periods
+    filed: Decimal
+    difference: Decimal  # the periods' figures by the books, less those that were filed
+
+
+class Sheet(Struct, frozen=True):
+    year: int
+    practice: bool
+    periods: list[str]
+    rows: list[Row]
+    notes: list[str]
+
+
+def sheet(access: Access, year: int) -> Sheet:
+    company, fields = access.company(), form_for(year).fields
+    books, filed, whole = books_of(company), runs.filed_returns(company), Period(year, 1, 12)
+    if whole.end < company.start or whole.start > books.today:
+        raise Refused("Voran answers for this company from {start} until today.", start=f"{company.start:%Y-%m}")
+    sent = {period: content for (kind, period), content in filed.items() if kind is Kind.USTVA and period.year == year}
+    # After a change between months and quarters, what was filed keeps its own periods.
+    own = [each for each in calendar.periods(company, min(whole.end, books.today)) if each.year == year]
+    months = (
+        Period(year, month, 1) for each in own for month in range(each.first_month, each.first_month + each.months)
+    )
+    unfiled = [each for each in own if not any(each.overlaps(other) for other in sent)]
+    gaps = [each for each in months if not any(each.overlaps(other) for other in (*sent, *unfiled))]
+    periods = sorted([*sent, *unfiled, *gaps])
+    figures = {period: declared(books, Kind.USTVA, period, filed).figures for period in periods}
+    totals = kennzahlen.compute(
+        year, entries.sums(each for period in periods for each in entries_of(books, period, filed))
+    )
+    used = {*totals, *(kz for each in figures.values() for kz in each)}
+    used |= {kz for each in sent.values() if each for kz in each.figures}
+    rows = [_row(kz, fields[kz].caption, totals, figures, sent) for kz in fields if kz in used]
+    notes = _notes(periods, sent)
+    return Sheet(year, company.practice, [str(each) for each in periods], rows, [str(each) for each in notes])
+
+
+def _row(
+    kz: str,
+    caption: str,
+    totals: dict[str, Decimal],
+    figures: dict[Period, dict[str, Decimal]],
+    sent: dict[Period, Declared | None],
+) -> Row:
+    cells = {
+        str(period): Cell(
+            theirs.get(kz, _ZERO), content.figures.get(kz, _ZERO) if (content := sent.get(period)) else None
+        )
+        for period, theirs in figures.items()
+    }
+    filed = sum((cell.filed or _ZERO for cell in cells.values()), _ZERO)
+    return Row(kz, caption, cells, totals.get(kz, _ZERO), filed, sum((cell.books for cell in cells.values()), -filed))
+
+
+def _notes(periods: list[Period], sent: dict[Period, Declared | None]) -> list[Text]:
+    notes = []
+    if periods[0].first_month > 1:
+        notes.append(say("The time before {period} is not in these totals.", period=periods[0]))
+    if names := ", ".join(str(each) for each in periods if each not in sent):
+        notes.append(say("Not filed, so their tasks may still be open: {periods}", periods=names))
+    if names := ", ".join(str(each) for each in periods if each in sent and not sent[each]):
+        notes.append(say("Filed elsewhere, with figures that Voran does not know: {periods}", periods=names))
+    return notes
+
+
+def as_csv(found: Sheet) -> bytes:
+    titles = [
+        title
+        for each in found.periods
+        for title in (say("{period} books", period=each), say("{period} filed", period=each))
+    ]
+    rows = (
+        [
+            row.kz,
+            row.caption,
+            row.books,
+            row.filed,
+            row.difference,
+            *(value for cell in row.periods.values() for value in (cell.books, cell.filed)),
+        ]
+        for row in found.rows
+    )
+    notes = [*found.notes, *([say("The filings are practice.")] if found.practice else [])]
+    head = [say("Kz"), say("Meaning"), say("Books"), say("Filed"), say("Difference"), *titles]
+    return to_csv([head, *rows, *(["", note] for note in notes)])
