@@ -33,6 +33,13 @@ class Attempt(Generic[P]):
     output_tokens: int = 0
     cost: int = 0
     seconds: float = 0
+    most_risk: int | None = None
+
+    def weigh(self, risk: int) -> None:
+        if self.most_risk is not None and risk > self.most_risk:
+            raise Refusal(
+                Code.OVER_RISK, "More than {most} hangs on it, too much for a model.", most=Money(self.most_risk)
+            )
 
     @property
     def ends_the_task(self) -> bool:
@@ -79,11 +86,9 @@ def of_model(
         origin=Origin.MODEL, provider=endpoint.provider, model=endpoint.model, prompt=policy.prompt
     )
     ceilings, started = ceilings_of(policy), time.perf_counter()
+    attempt.most_risk = ceilings.risk
     try:
-        if task.risk > ceilings.risk:
-            raise Refusal(
-                Code.OVER_RISK, "More than {most} hangs on it, so no model is asked.", most=Money(ceilings.risk)
-            )
+        attempt.weigh(task.risk)
         from voran.agents.calls import converse
 
         started = time.perf_counter()

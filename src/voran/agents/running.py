@@ -66,7 +66,8 @@ def run_new(access: Access, workflow: Workflow[C, P], tasks: Iterable[Task[C]]) 
     access.require(workflow.role)
     policy = policies.with_model(access.company_id, workflow.name)
     runs = AgentRun.objects.filter(company_id=access.company_id, workflow=workflow.name)
-    codes = dict(runs.filter(origin=Origin.BUILT_IN).order_by("pk").values_list("input_hash", "code"))
+    own = runs.filter(origin=Origin.BUILT_IN).exclude(code=Code.ALREADY_DECIDED)
+    codes = dict(own.values_list("input_hash", "code")) if workflow.built_in else {}
     asking = _Asking(access, workflow, policy) if policy else None
     done: list[tuple[Task[C], Attempt[P]]] = []
     for task in tasks:
@@ -154,6 +155,7 @@ def _plan(context: Context, workflow: Workflow[C, P], task: Task[C], attempt: At
         if attempt.refusal or attempt.proposal is None:
             raise attempt.refusal or Refusal(Code.NO_PROPOSAL, "The built-in proposer has nothing to go on.")
         plan = workflow.plan(context, task, attempt.proposal)
+        attempt.weigh(plan.risk)
         if plan.effect is Effect.ACCEPTED and context.origin is not Origin.BUILT_IN:
             raise Refusal(Code.NOT_PERMITTED, "A model's or an outside agent's proposal is never used unasked.")
     except Forbidden as forbidden:

@@ -8,11 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
 
+import msgspec
 from django.apps import apps
 from django.utils.module_loading import module_has_submodule
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from voran.agents.models import AgentRun
 from voran.core.access import Access
@@ -23,6 +25,7 @@ from voran.text import Text
 
 C = TypeVar("C")
 P = TypeVar("P")
+Confidence = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Schema(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -59,6 +62,7 @@ class Plan(Struct, frozen=True):
     effect: Effect
     note: Text
     write: Callable[[int], object] | None = None
+    risk: int = 0  # where only the proposal shows how much hangs on it
 
 
 class Tool(Struct, frozen=True):
@@ -119,3 +123,16 @@ def named(name: str) -> Workflow[Any, Any]:
     if name not in workflows:
         raise NotFound("There is no workflow {name}. Choose from: {names}.", name=name, names=", ".join(workflows))
     return workflows[name]
+
+
+def json_schema(schema: type) -> dict[str, Any]:
+    """Servers want an object at the root, and msgspec puts a reference there."""
+    parts = msgspec.json.schema(schema)["$defs"]
+    root: dict[str, Any] = parts.pop(schema.__name__)
+    return root | {"$defs": parts} if parts else root
+
+
+def load_examples(module_file: str, case: type[C]) -> list[Example[C]]:
+    """From the TOML file beside a module. Each table is one example: `expected`, and the fields of its case."""
+    tables = msgspec.toml.decode(Path(module_file).with_suffix(".toml").read_bytes())
+    return [Example(name, msgspec.convert(table, case), table["expected"]) for name, table in tables.items()]

@@ -1,44 +1,73 @@
-"""What the bank's side of a payment proves about a doubtful reading."""
+"""What the rest of the books proves about a doubtful reading."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import timedelta
+from functools import cached_property
 
 from msgspec import structs
 
 from voran.books.ledger import Books, Document, Transaction
-from voran.books.numbers import names_number
-from voran.books.parties import party_key, same_party
+from voran.books.numbers import names_number, squeezed
+from voran.books.parties import is_own, party_key, same_party
+from voran.books.suppliers import Suppliers
 from voran.readers.records import Invoice
 from voran.vat.periods import between
 
+PAGES = ("pdf", "scan")  # the sources that the built-in reader gives
+PROPOSED = "model"  # a model's or an outside agent's reading, whose one alternative is the built-in reader's
 _BEFORE, _AFTER = timedelta(10), timedelta(90)
 
 
 def confirmed_reading(books: Books) -> Callable[[Invoice], Invoice]:
-    """Makes a function that picks, of a page's rival readings, the only one that was paid."""
-    by_amount: dict[int, list[Transaction]] = defaultdict(list)
-    if any(document.invoice.alternatives for document in books.documents):
-        for transaction in books.transactions:
-            by_amount[abs(transaction.gross)].append(transaction)
+    """Makes a function that picks among a page's rival readings, and lifts the doubts that earlier invoices settle."""
+    if not any(document.invoice.doubts or document.invoice.alternatives for document in books.documents):
+        return lambda invoice: invoice
+    rivals, suppliers = _Rivals(books), Suppliers(books)
+    return lambda invoice: suppliers.without_settled_doubts(rivals.best(invoice))
 
-    def was_paid(reading: Invoice) -> bool:
+
+class _Rivals:
+    def __init__(self, books: Books) -> None:
+        self._books = books
+        self._numbers = Counter(squeezed(document.invoice.number) for document in books.documents)
+
+    @cached_property
+    def _by_amount(self) -> dict[int, list[Transaction]]:
+        found = defaultdict(list)
+        for transaction in self._books.transactions:
+            found[abs(transaction.gross)].append(transaction)
+        return found
+
+    def _was_paid(self, reading: Invoice) -> bool:
         if not reading.gross or not reading.issued:
             return False
-        payments = between(by_amount.get(abs(reading.gross), []), reading.issued - _BEFORE, reading.issued + _AFTER)
+        like = self._by_amount.get(abs(reading.gross), [])
         return any(
             names_number(payment.purpose, reading.number)
             or any(same_party(payment.counterparty, party.name) for party in (reading.seller, reading.buyer))
-            for payment in payments
+            for payment in between(like, reading.issued - _BEFORE, reading.issued + _AFTER)
         )
 
-    def confirmed(invoice: Invoice) -> Invoice:
-        paid = [reading for reading in (invoice, *invoice.alternatives) if invoice.alternatives and was_paid(reading)]
+    def best(self, invoice: Invoice) -> Invoice:
+        """The only reading that was paid, or else the first."""
+        if invoice.source == PROPOSED:
+            return self._proposed_or_built_in(invoice)
+        paid = [each for each in (invoice, *invoice.alternatives) if invoice.alternatives and self._was_paid(each)]
         if len(paid) != 1 or paid[0] is invoice:
             return invoice
         return structs.replace(paid[0], text=invoice.text, doubts=(*dict.fromkeys(invoice.doubts + paid[0].doubts),))
 
-    return confirmed
+    def _proposed_or_built_in(self, proposed: Invoice) -> Invoice:
+        first = structs.replace(proposed.alternatives[0], text=proposed.text)
+        built_in = self.best(first)
+        # A copy, a correction and a Kleinunternehmer's purchase can lose their questions, so none may rest on a model.
+        related = proposed.refers_to or (proposed.number and self._numbers[squeezed(proposed.number)] > 1)
+        small = self._books.settings.is_small_business(proposed.supplied or proposed.issued or self._books.start)
+        if related or (small and not is_own(proposed.seller, self._books.own)):
+            return built_in
+        settled = built_in is not first or {doubt.field for doubt in first.doubts} <= {"gross", "currency", "number"}
+        return built_in if self._was_paid(built_in) and (settled or not self._was_paid(proposed)) else proposed
 
 
 def lifted_doubts(document: Document) -> set[str]:

@@ -1,6 +1,6 @@
 """Taking files into the books. A file is stored with all its records or not at all."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum, auto
 
 import msgspec
@@ -10,6 +10,7 @@ from msgspec import Struct
 from voran.books import store
 from voran.books.accounts import is_iban
 from voran.books.decisions import AssignFile, Body, Columns, RemoveFile, Undo
+from voran.books.evidence import PAGES
 from voran.books.models import Reading, Source
 from voran.core import audit, files
 from voran.core.access import Access, locked, raise_revision
@@ -64,7 +65,6 @@ class _File(Struct):
     sha256: str
     outcome: Outcome | None = None
     container: bool = False  # kept as it came, while its members hold the records
-    agent_run: int | None = None
 
 
 def take_in(
@@ -149,7 +149,8 @@ def _store(company: Company, access: Access, step: list[_File]) -> list[Taken]:
     failed = dict(readings.filter(sha256__in=digests, unread=True).values_list("sha256", "first"))
     ends = readings.aggregate(**{series: Max(F("first") + F("count"), filter=Q(series=series)) for series in "TD"})
     numbers = {series: end or 1 for series, end in ends.items()} | {"": 0}
-    new, taken = [], []
+    new: list[tuple[Reading, Record | store.Unread, float]] = []
+    taken = []
     for file in (each for each in step if not each.container):
         outcome = file.outcome
         if outcome is None or file.sha256 in readable:
@@ -159,18 +160,29 @@ def _store(company: Company, access: Access, step: list[_File]) -> list[Taken]:
             [store.Unread(outcome.problem)] if outcome.problem else [*outcome.records]
         )
         if not (outcome.problem and file.sha256 in failed):
-            new += [_reading(company, file, record, numbers, failed.get(file.sha256)) for record in records]
+            known_as = failed.get(file.sha256)
+            new += [(_reading(company, file, each, numbers, known_as), each, outcome.seconds) for each in records]
         readable.add(file.sha256)
         taken.append(_taken(file.name, outcome, failed.get(file.sha256) or numbers["D"] - 1))
     named = set(Source.objects.filter(company=company, sha256__in=digests).values_list("sha256", "name"))
     sources = list(dict.fromkeys(each for file in step if (each := (file.sha256, file.name)) not in named))
     Source.objects.bulk_create(Source(company=company, sha256=sha256, name=name) for sha256, name in sources)
-    Reading.objects.bulk_create(new)
+    if pages := [(row, each, took) for row, each, took in new if isinstance(each, Invoice) and each.source in PAGES]:
+        from voran.books.proposing.pages import pass_gates
+
+        pass_gates(company, access, pages)
     if sources or new:
-        raise_revision(company)
-        read = [(reading.sha256, audit.sha256(bytes(reading.body))) for reading in new]
-        audit.record(company, access, "files.imported", files=sources, readings=read)
+        append_readings(company, access, [reading for reading, _, _ in new], sources)
     return taken
+
+
+def append_readings(
+    company: Company, access: Access, readings: list[Reading], sources: Sequence[tuple[str, str]] = ()
+) -> None:
+    Reading.objects.bulk_create(readings)
+    raise_revision(company)
+    read = [(reading.sha256, audit.sha256(bytes(reading.body))) for reading in readings]
+    audit.record(company, access, "files.imported", files=sources, readings=read)
 
 
 def _reading(
@@ -194,7 +206,6 @@ def _reading(
         count=count,
         body=msgspec.json.encode(record),
         unread=isinstance(record, store.Unread),
-        agent_run=file.agent_run,
     )
 
 

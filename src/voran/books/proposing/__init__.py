@@ -1,0 +1,73 @@
+"""Asks the proposers about what is still open, and takes outside agents' proposals through the same gates.
+
+Each function imports what it needs, so that books with nothing open pay nothing.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from voran.books.ledger import Basis
+from voran.books.store import books_of
+from voran.core.access import Access
+from voran.errors import Refused
+from voran.vat.periods import Period
+
+KINDS = ("transaction", "document", "match")
+_FOR_MACHINES = (Basis.OPEN, Basis.PROPOSED, Basis.LEARNED)
+
+
+def propose(access: Access, period: Period) -> None:
+    """Does a bounded share of the work, and the next call goes on. Call it outside the company's lock."""
+    # An accepted proposal is Voran's doing, whoever asked for the return.
+    voran = Access.of_voran(access.company_id)
+    access.require(voran.role)
+    books = books_of(access.company())
+    if any(document.concerns and document.invoice.doubts for document in books.documents):
+        from voran.books.proposing.documents import ask_about_documents
+
+        if ask_about_documents(voran, books, period):
+            books = books_of(access.company())
+    if rows := [row for row in books.transactions_in(period) if row.verdict and row.verdict.basis in _FOR_MACHINES]:
+        from voran.books.proposing.payments import survey_of
+
+        survey = survey_of(books)
+        if groups := survey.due(rows):
+            from voran.books.proposing.transactions import ask_about_transactions
+
+            ask_about_transactions(voran, survey, groups)
+
+
+def hand_in(access: Access, kind: str, subject: str, proposal: Mapping[str, Any], agent: str = "") -> dict[str, Any]:
+    """An outside agent's proposal for a record, which at best waits for a person. `schema_of(kind)` is its shape.
+
+    Returns {run, effect, note, code, route}. A gate's refusal is such a result too, and no exception.
+    """
+    from voran.agents import running
+    from voran.books.proposing import documents, matches, transactions
+
+    books = books_of(access.company())
+    workflow = _workflow(kind)
+    task_for = {"transaction": transactions.task_for, "document": documents.task_for, "match": matches.task_for}[kind]
+    return running.hand_in(access, workflow, task_for(books, subject), proposal, agent).data()
+
+
+def schema_of(kind: str) -> dict[str, Any]:
+    """The JSON Schema of what `hand_in` takes."""
+    from voran.agents.workflow import json_schema
+
+    return json_schema(_workflow(kind).schema)
+
+
+def _workflow(kind: str) -> Any:
+    from voran.books.workflows import WORKFLOWS
+
+    if kind not in KINDS:
+        raise Refused("“{kind}” cannot be proposed. Choose from: {kinds}.", kind=kind, kinds=", ".join(KINDS))
+    return next(each for each in WORKFLOWS if each.name == kind)
+
+
+def waiting_matches(access: Access) -> list[dict[str, Any]]:
+    """The proposed matches that no person has answered: {run, transaction, documents, reason, by, command}."""
+    from voran.books.proposing import matches
+
+    return matches.waiting(access)

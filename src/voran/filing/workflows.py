@@ -1,0 +1,5 @@
+"""The run's workflow, where evals and monitoring look for it."""
+
+from voran.filing.advice import ADVICE
+
+WORKFLOWS = (ADVICE,)
