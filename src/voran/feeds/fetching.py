@@ -17,9 +17,10 @@ from voran.core.choices import Role
 from voran.core.outbox import Urgency, tell
 from voran.errors import Refused
 from voran.feeds.kinds import INTERVALS, Kind
+from voran.feeds.locks import Busy
 from voran.feeds.managing import WAIT, feed_data, find
 from voran.feeds.models import Feed
-from voran.feeds.visit import Busy, NeedsPerson, Visit, alone_with, open_challenge
+from voran.feeds.visit import NeedsPerson, Visit, alone_with, open_challenge
 from voran.text import Text, say
 from voran.vat.periods import BERLIN
 

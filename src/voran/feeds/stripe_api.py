@@ -46,7 +46,6 @@ class Source(Struct, kw_only=True):
     captured: bool | None = None
     disputed: bool | None = None
     amount_captured: int | None = None
-    failure_reason: str | None = None
 
 
 class Movement(Struct, kw_only=True):

@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from voran.books.intake import Became, Taken, take_in
 from voran.core.access import Access
-from voran.core.home import home
 from voran.errors import Refused
+from voran.feeds.locks import Busy, exclusive
 from voran.feeds.models import Feed
 from voran.feeds.network import public_address
-from voran.text import Text
+from voran.text import Text, say
 
 CHALLENGE_LIFE = timedelta(minutes=15)  # banks end a dialog sooner
 
@@ -35,28 +35,15 @@ class NeedsPerson(Refused):
     """Trying again unattended would not help, and could do harm."""
 
 
-class Busy(Refused):
-    """Another process is at this feed."""
-
-
 @contextmanager
 def alone_with(feed: Feed, wait: float = 0) -> Iterator[None]:
-    """A lock on a file, which a killed process cannot leave behind. The feed is reloaded under it."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(home() / "locks" / f"feed-{feed.pk}.lock")
-    try:
-        lock.acquire(timeout=wait)
-    except Timeout:
-        raise Busy("This feed is being fetched right now. Try again in a moment.") from None
-    try:
+    """The feed is reloaded under its lock."""
+    with exclusive(f"feed-{feed.pk}", wait, say("This feed is being fetched right now. Try again in a moment.")):
         try:
             feed.refresh_from_db()
         except Feed.DoesNotExist:
             raise Busy("This feed has just been removed.") from None
         yield
-    finally:
-        lock.release()
 
 
 def open_challenge(feed: Feed) -> Challenge | None:

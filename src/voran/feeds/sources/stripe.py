@@ -11,6 +11,7 @@ from itertools import takewhile
 import msgspec
 from msgspec import Struct
 
+from voran.core.spreadsheet import safe_text
 from voran.feeds.kinds import Stripe
 from voran.feeds.stripe_api import Contact, Movement, Source, StripeAccount
 from voran.feeds.visit import Visit
@@ -92,5 +93,4 @@ def _units(amount: int, currency: str) -> str:
 
 def _cell(pieces: Iterable[str | None]) -> str:
     """A customer's words stay text when the stored file is opened in a spreadsheet."""
-    text = " ".join(" ".join(dict.fromkeys(filter(None, pieces))).split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return safe_text(" ".join(" ".join(dict.fromkeys(filter(None, pieces))).split()))

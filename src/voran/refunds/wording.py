@@ -1,0 +1,110 @@
+"""What a request in German or English says: numbers, amounts, a reason, and whether it asks for money at all."""
+
+import re
+from decimal import Decimal
+
+from voran.errors import Refused
+from voran.readers.typed import typed_amount
+from voran.refunds.reasons import Reason
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(words, re.IGNORECASE)
+
+
+_EURO = r"(?:€|\beur(?:os?)?\b|(?<=[0-9])eur(?:os?)?\b)"
+_FIGURE = r"(?<![0-9.,])[0-9](?:[0-9.,]{0,13}[0-9])?"
+_DATE = re.compile(r"\b[0-3]?[0-9]\.[01]?[0-9]\.(?:(?:20)?[0-9]{2}\b)?|\b20[0-9]{2}-[01][0-9]-[0-3][0-9]\b")
+_AMOUNT = _any(
+    rf"(?<![0-9])(?<![0-9] ){_EURO} ?({_FIGURE})|({_FIGURE})(?:[,.]-+)? ?{_EURO}|{_EURO} ?({_FIGURE})"
+    r"|(?<![0-9.,/-])([0-9]{1,6}[.,][0-9]{2})(?![0-9]|[.,][0-9]| ?%)"
+)
+_PERCENT = _any(r"(?<![0-9.,])([0-9]{1,3}(?:[.,][0-9])?) ?(?:%|prozent|per ?cent)(?! ?(?:mwst|ust|vat|mehrwert))")
+_HALF = _any(r"\bhälfte\b|\bhalben (?:kauf)?(?:preis|betrag)|\bhalf\b(?! an? (?:hour|year|month))")
+_FOREIGN = _any(r"[$£]|\b(?:usd|gbp|chf|dollars?|franken|pounds)\b")
+_MONEY_BACK = (
+    r"(?:rück|rueck|zurück)?erstatt|refund|reimburs|money back|pay (?:\w+ ){0,3}back|geld (?:\w+ ){0,3}zur(?:ü|ue)ck"
+    r"|r(?:ü|ue)ck(?:zu)?(?:zahl|überweis|ueberweis|buch)|gutschreib|gutschrift|\bcredit\b(?! card)|nachlass"
+    r"|(?:€|euro?|betrag|preis|hälfte|%) (?:\w+ ){0,3}zur(?:ü|ue)ck|(?:€|euros?|[0-9]|%|half|payment) back"
+)
+_ASKS = _any(rf"{_MONEY_BACK}|widerruf|stornier|\bstorno|\bcancel")
+_DECLINES = _any(
+    rf"\b(?:kein\w*|no|don'?t|do not|doesn'?t|not (?:want|need|asking)|statt|anstatt|anstelle|instead of|rather than)"
+    rf" (?:(?:an?|any|the|my|einer?|der|das|want|need|for|to|issue) ){{0,3}}(?:{_MONEY_BACK})"
+    rf"|\bnicht (?:mehr )?(?:{_MONEY_BACK}|stornier)"
+    rf"|(?:danke|thank)[^.!?\n]{{0,25}} (?:für die|for the) (?:\w+ )?(?:{_MONEY_BACK})"
+)
+_PART = _any(
+    r"teil(?:weise|betrag|erstatt|rück|storn)|anteilig|\beinen teil|partial|\bpart of|differen[zc]|versandkosten"
+    r"|\bporto|shipping (?:cost|fee|charge)|postage|\bone of|\b(?:ein|eine[rsn]?|eins|zwei|drei) (?:der|von)\b"
+    r"|\b(?:two|three) of|nachlass|rabatt|discount|\bnur (?:de[nr]|die|das|für)\b|\b(?:only|just) (?:the|for)\b"
+)
+_WHOLE = _any(r"\b(?:vollen?|vollständig\w*|komplett\w*|gesamten?|ganzen?|alles|full|whole|entire|everything)\b")
+_CLAUSES = re.compile(r"[.!?;,](?:\s|$)|\n| (?:aber|but|und|and) ")
+# Where several fit, the earlier wins: goods that came broken are also sent back.
+_REASONS = {
+    Reason.DUPLICATE: _any(
+        r"doppelt|zweimal|2x (?:bestellt|abgebucht)|twice|duplicate|double[- ]?(?:charg|bill|order)"
+    ),
+    Reason.DAMAGED: _any(
+        r"kaputt|defekt|besch(?:ä|ae)dig|[zg]e?r?brochen|zerkratzt|kratzer|\briss|gerissen|delle|undicht|mangel|mängel"
+        r"|funktioniert nicht|geht nicht|broke|damag|defect|faulty|crack|scratch|shatter|\bdent|leak|torn"
+        r"|(?:doesn'?t|does not|stopped|not) work"
+    ),
+    Reason.NOT_RECEIVED: _any(
+        r"\b(?:nie|nicht|nichts) (?:\w+ ){0,3}(?:angekommen|erhalten|geliefert|bekommen|zugestellt)"
+        r"|\bkam (?:\w+ )?(?:nie|nicht) an|verloren|\bfehlt"
+        r"|(?:never|not|n't|nothing) (?:\w+ ){0,2}(?:arriv|receiv|deliver|came|got|show)|\blost\b|missing"
+    ),
+    Reason.WRONG_ITEM: _any(r"falsche|nicht wie beschrieben|entspricht nicht|wrong|not as described|different"),
+    Reason.CANCELLED: _any(
+        r"widerruf|storn|retour|zur(?:ü|ue)ck ?ge(?:schickt|sendet|sandt)|rücksend|rückgabe|kündig|gefällt|passt nicht"
+        r"|cancel|return|withdraw|changed my mind|sent (?:\w+ ){0,2}back|no longer (?:need|want)"
+    ),
+}
+
+
+def asks_for_money(text: str) -> bool:
+    return bool(_ASKS.search(text)) and not _DECLINES.search(text.replace("’", "'"))
+
+
+def reason_in(text: str) -> Reason:
+    return next((reason for reason, words in _REASONS.items() if words.search(text.replace("’", "'"))), Reason.OTHER)
+
+
+def without_figures(text: str) -> str:
+    """What is left to name an order, once dates, amounts and percentages are gone."""
+    return _PERCENT.sub(" x ", _AMOUNT.sub(" x ", _DATE.sub(" x ", text)))
+
+
+def amounts_in(text: str, paid: int) -> list[int | None]:
+    """Each sum that the text states, or gives as a share of `paid`. None is one that can be read in two ways."""
+    text = _DATE.sub(" x ", text)
+    shares = [Decimal(each.replace(",", ".")) for each in _PERCENT.findall(text)] + [Decimal(50)] * bool(
+        _HALF.search(text)
+    )
+    stated = [_cents("".join(groups)) for groups in _AMOUNT.findall(text)]
+    return list(dict.fromkeys([*stated, *(int(paid * each / 100 + Decimal("0.5")) for each in shares)]))
+
+
+def _cents(written: str) -> int | None:
+    try:
+        return typed_amount(written)
+    except Refused:
+        return None
+
+
+def amount_asked(text: str, paid: int, refundable: int) -> int | None:
+    """None where it would be a guess."""
+    stated = amounts_in(text, paid)
+    if None in stated or _FOREIGN.search(text):
+        return None
+    asking = [clause for clause in _CLAUSES.split(text) if _ASKS.search(clause)]
+    beside = {cents for clause in asking for cents in amounts_in(clause, paid)}
+    whole, part = any(map(_WHOLE.search, asking)), _PART.search(text)
+    if whole and not beside:
+        return refundable
+    # The order's own sum is often named beside the one that is asked for.
+    if candidates := (beside - {paid}) or beside or (set(stated) - {paid}):
+        return candidates.pop() if len(candidates) == 1 else None
+    return None if part else refundable
