@@ -8,9 +8,10 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from voran.demo.receipt import receipt_pdf
 from voran.demo.ubl import Draft, Line, write_ubl
 from voran.readers.records import Party
-from voran.vat.money import share, to_decimal
+from voran.vat.money import share, to_cents, to_decimal
 from voran.vat.periods import Period, month_end
 
 OWN = Party(
@@ -31,6 +32,7 @@ _SHOP = Party(
     name="Beispiel Bürotechnik GmbH", address="Lagerring 40, 90402 Nürnberg", country="DE", vat_id="DE999999911"
 )
 _SOFTWARE = Party(name="Sample Cloud Ltd", address="1 Example Quay, Dublin 2", country="IE", vat_id="IE9999999P")
+ANSWERS = {"Max Mustermann": "sale-19", "EXAMPLE FONTS INC": "purchase-reverse-charge"}  # to the questions
 _REVERSE_CHARGE = "Steuerschuldnerschaft des Leistungsempfängers (reverse charge)"
 
 
@@ -42,9 +44,17 @@ class _Payment(Struct, order=True):
     cents: int
 
 
-def sample_files(quarter: Period, *, questions: bool = True) -> list[tuple[str, bytes]]:
-    """With `questions`, it holds two payments that only the owner can explain."""
+def sample_files(
+    quarter: Period, *, questions: bool = True, receipt: bool = False, settles: Decimal | None = None
+) -> list[tuple[str, bytes]]:
+    """With `questions`, it holds two payments that only the owner can explain. `settles` is last quarter's VAT."""
     drafts, payments = [], list(_unusual(quarter) if questions else ())
+    if settles:
+        before = Period.around(quarter.start - timedelta(1), 3)
+        purpose = f"STEUERNR {OWN.tax_number} UMS.ST {before.quarter}.VJ {before.year}"
+        payments.append(
+            _Payment(quarter.start + timedelta(11), "LASTSCHRIFT", "Finanzamt München", purpose, -to_cents(settles))
+        )
     for index in range(3):
         first = month_end(quarter.start, index).replace(day=1)
         for draft, days in _invoices(first):
@@ -58,7 +68,8 @@ def sample_files(quarter: Period, *, questions: bool = True) -> list[tuple[str, 
         _Payment(quarter.start + timedelta(43), "KARTENZAHLUNG", "PARKHAUS AM MUSTERTOR", "Debitk.1", -14_00)
     )
     invoices = [(f"{draft.number}.xml", write_ubl(draft)) for draft in drafts]
-    return [(f"Umsätze {quarter}.csv", _statement(payments)), *invoices]
+    receipts = [("Quittung.pdf", receipt_pdf(quarter.start + timedelta(50)))] if receipt else []
+    return [(f"Umsätze {quarter}.csv", _statement(payments)), *invoices, *receipts]
 
 
 def _invoices(first: date) -> Iterator[tuple[Draft, int]]:

@@ -33,16 +33,21 @@ def _without_owner() -> QuerySet[Company]:
     return Company.objects.exclude(pk__in=Membership.objects.filter(role=Role.OWNER).values("company"))
 
 
+def has_accounts() -> bool:
+    return Person.objects.exclude(password__startswith="!").exists()
+
+
 def for_setup() -> str | None:
     """Only whoever started the server sees this link. None where everything has its owner."""
-    nobody = not Person.objects.exclude(password__startswith="!").exists()
-    return _issue(Purpose.SETUP, LIFE) if nobody or _without_owner().exists() else None
+    return _issue(Purpose.SETUP, LIFE) if not has_accounts() or _without_owner().exists() else None
 
 
 def for_recovery(email: str) -> str:
     email = people.checked_email(email)
     if not Person.objects.filter(email=email).exists():
-        raise NotFound("Nobody here has this address. Give it a role first: voran people {email} --role ROLE", email=email)
+        raise NotFound(
+            "Nobody here has this address. Give it a role first: voran people {email} --role ROLE", email=email
+        )
     return _issue(Purpose.RECOVERY, LIFE, email=email)
 
 
@@ -79,6 +84,11 @@ def find(token: str) -> Link:
 
 def _spent() -> NotFound:
     return NotFound("This link has been used or has expired. Log in, or ask for a new one.")
+
+
+def fits(link: Link, person: Person) -> bool:
+    """Whether someone who is logged in can take the link for their account."""
+    return link.purpose == Purpose.SETUP or (link.purpose == Purpose.INVITATION and link.email == person.email)
 
 
 def needs_login(link: Link) -> bool:

@@ -1,6 +1,7 @@
 """Passwords and second factors, and the throttle on guessing them."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -18,6 +19,7 @@ from voran.core.models import Person
 from voran.errors import Refused
 from voran.web.models import Attempt, Login
 
+SECRET = re.compile("[A-Z2-7]{32}")
 WINDOW = timedelta(minutes=15)
 TRIES_FOR_A_PERSON, TRIES_FROM_AN_ADDRESS = 5, 50
 
@@ -95,4 +97,6 @@ def set_password(person: Person, password: str) -> None:
 
 def may_add_company(person: Person) -> bool:
     """A new company files with this machine's certificate, so a guest with a lesser role may add none."""
-    return person.memberships.filter(role=Role.OWNER).exists() or Login.objects.filter(person=person, set_up=True).exists()
+    return (
+        person.memberships.filter(role=Role.OWNER).exists() or Login.objects.filter(person=person, set_up=True).exists()
+    )

@@ -12,7 +12,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from voran import __version__
+from voran.core.models import Company
 from voran.elster import steuernummer
+from voran.filing import views
+from voran.filing.agenda import Due
+from voran.filing.models import Run
+from voran.readers import limits
 from voran.text import Day, Money, Text, number, say, say_count
 from voran.vat.money import to_cents
 from voran.vat.periods import BERLIN, today
@@ -21,7 +26,7 @@ from voran.web import wording
 
 register = template.Library()
 register.filter("plain", wording.without_commands)
-register.filter("labelled", lambda text: wording.labelled(text) if text else "")
+register.filter("labelled", lambda text: wording.labelled(text) if isinstance(text, Text) else "")
 register.filter("steuernummer", steuernummer.printed)
 
 
@@ -40,6 +45,11 @@ def do(context: Context, name: str, /, **query: object) -> str:
 @register.simple_tag
 def asset(name: str) -> str:
     return f"{static(f'voran/{name}')}?v={__version__}"
+
+
+@register.simple_tag
+def most_bytes() -> int:
+    return limits.FILE_BYTES
 
 
 @register.simple_tag
@@ -92,3 +102,32 @@ def treatment(name: str) -> Text | str:
 @register.filter
 def of(key: object, mapping: dict[Any, object]) -> object:
     return mapping.get(key, key)
+
+
+@register.filter
+def named(state: str) -> Text:
+    return views.STATE_NAMES[state]
+
+
+@register.filter
+def titled(of: Due | Run) -> Text:
+    """A return's name."""
+    run = of if isinstance(of, Run) else of.run
+    return views.title(run) if run else say("{kind} {period}", kind=views.KIND_NAMES[of.kind], period=of.period)
+
+
+@register.filter
+def stale(run: Run | None, company: Company) -> bool:
+    return run is not None and views.is_stale(company, run)
+
+
+@register.filter
+def unsigned(value: Decimal) -> Decimal:
+    return abs(value)
+
+
+@register.simple_tag(takes_context=True)
+def current(context: Context, *names: str) -> SafeString:
+    """Marks the link to the page that is shown."""
+    match = context["request"].resolver_match
+    return mark_safe(' aria-current="page"' if match and match.url_name in names else "")

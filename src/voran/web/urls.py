@@ -1,1 +1,54 @@
-urlpatterns = []
+"""Every address of the web app."""
+
+from django.urls import URLPattern, URLResolver, include, path, re_path
+
+from voran.web.forms import company as company_forms
+from voran.web.forms import records, standing
+from voran.web.forms import returns as return_forms
+from voran.web.views import account, actions, books, company, entry, errors, files, inbox, returns
+
+ACTIONS = (*records.ACTIONS, *standing.ACTIONS, *return_forms.ACTIONS, *company_forms.ACTIONS)
+_RETURN = "returns/<slug:kind>/<slug:period>/"
+
+_of_a_company = [
+    path("", returns.overview, name="overview"),
+    path("tasks/", inbox.most_urgent, name="tasks"),
+    path("returns/", returns.listed, name="returns"),
+    path(_RETURN, returns.one, name="return"),
+    path(_RETURN + "tasks/", inbox.inbox, name="inbox"),
+    path(_RETURN + "kz/<slug:kennzahl>/", returns.trail, name="trail"),
+    path(_RETURN + "payload/", returns.payload, name="payload"),
+    path(_RETURN + "download/<slug:part>/", returns.download, name="receipt"),
+    path("transactions/", books.transactions, name="transactions"),
+    path("documents/", books.documents, name="documents"),
+    path("records/<slug:id>/", books.record, name="record"),
+    path("accounts/", books.accounts, name="accounts"),
+    path("rules/", books.decisions, {"standing": True}, name="rules"),
+    path("decisions/", books.decisions, {"standing": False}, name="decisions"),
+    path("upload/", files.upload, name="upload"),
+    path("uploaded/", files.uploaded, name="uploaded"),
+    path("files/<slug:digest>/", files.download, name="file"),
+    path("files/<slug:digest>/<int:number>.jpg", files.page, name="page"),
+    path("audit/", company.audit_trail, name="audit"),
+    path("settings/", company.settings, name="settings"),
+    path("settings/people/", company.members, name="people"),
+    *(path(f"do/{action.name}/", actions.view_for(action), name=action.name) for action in ACTIONS),
+]
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", account.home, name="home"),
+    re_path("^health/?$", entry.health, name="health"),
+    path("login/", entry.log_in, name="login"),
+    path("login/code/", entry.code, name="code"),
+    path("logout/", entry.log_out, name="logout"),
+    path("link/<slug:token>/", entry.link, name="link"),
+    path("account/", account.own, name="account"),
+    path("account/password/", account.password, name="password"),
+    path("account/second-factor/", account.second_factor, name="second-factor"),
+    path("companies/", account.companies, name="companies"),
+    path("companies/new/", account.new_company, name="new-company"),
+    path("c/<int:company>/", include(_of_a_company)),
+    path("api/", include("voran.api.urls")),
+]
+
+handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.failed

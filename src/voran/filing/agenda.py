@@ -1,0 +1,93 @@
+"""Which return a company should look at next, and keeping its open returns up to date."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+from msgspec import Struct
+
+from voran.books.ledger import Books
+from voran.books.memo import per_books
+from voran.core.access import Access
+from voran.core.models import Company
+from voran.errors import Refused
+from voran.filing import calendar, preparing, runs, views
+from voran.filing.declared import declared
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period, today
+
+
+class Due(Struct, frozen=True):
+    """A return, which has no run until it is first prepared."""
+
+    kind: Kind
+    period: Period
+    due: date
+    run: Run | None
+
+    @property
+    def state(self) -> State:
+        return State(self.run.state) if self.run else State.SCHEDULED
+
+    @property
+    def is_ripe(self) -> bool:
+        """Whether it can be filed by now."""
+        return self.kind is Kind.EXTENSION or self.period.end < today()
+
+    @property
+    def tasks(self) -> int:
+        return sum(each.count for each in self.run.blockers if each.blocks) if self.run else 0
+
+    @property
+    def amount(self) -> Decimal | None:
+        content = self.run and self.run.declared
+        return content.figures.get("83", content.figures.get("38")) if content else None
+
+
+def returns_of(company: Company) -> list[Due]:
+    """Those that have a run, and each UStVA up to the running period and the first unfiled one, by due date."""
+    found = {(run.kind, run.period): Due(run.kind, run.period, run.due, run) for run in views.newest_runs(company)}
+    for period in {*calendar.periods(company, today()), calendar.next_to_prepare(company)}:
+        if (Kind.USTVA, period) not in found:
+            found[Kind.USTVA, period] = Due(Kind.USTVA, period, runs.due_date(company, Kind.USTVA, period), None)
+    return sorted(found.values(), key=lambda each: (each.due, each.kind))
+
+
+def still_open(company: Company, returns: list[Due]) -> list[Due]:
+    """The most urgent first, and never none. A Kleinunternehmer's past period counts only once it has a run."""
+    waiting = [each for each in returns if each.state is not State.FILED]
+    small = company.tax_settings.is_small_business
+    return [each for each in waiting if each.run or each.due >= today() or not small(each.period.end)] or waiting
+
+
+@per_books
+def so_far(books: Books, period: Period) -> Decimal | None:
+    """Kz 83 of a period that has not been prepared. None for a year without a form."""
+    with suppress(Refused):
+        return declared(books, Kind.USTVA, period, {}).figures["83"]
+    return None
+
+
+def refresh(access: Access) -> None:
+    """Checks each open return again that the books have left behind."""
+    company = access.company()
+    behind = runs.runs_of(company).exclude(state__in=(State.FILED, State.SCHEDULED)).exclude(revision=company.revision)
+    for run in list(behind.only("kind_name", "period_name")):
+        preparing.advance(access, run.period, run.kind)
+
+
+def after_import(access: Access) -> None:
+    """New files are for the next return, so it is prepared without being asked for."""
+    company = access.company()
+    upcoming = still_open(company, returns_of(company))[0]
+    preparing.prepare(access, upcoming.period, upcoming.kind)
+    refresh(access)
+
+
+def by_urgency(companies: Iterable[Company]) -> list[tuple[Company, Due]]:
+    """Each company with its next return: the earliest deadline first, and of those, the most tasks."""
+    rows = [(company, still_open(company, returns_of(company))[0]) for company in companies]
+    return sorted(rows, key=lambda row: (row[0].practice, row[1].due, -row[1].tasks, row[0].name))

@@ -1,0 +1,60 @@
+"""The trail of one Kennzahl in parts, for a period with more entries than a page can show."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from voran.books.ledger import Books
+from voran.books.memo import per_books
+from voran.books.store import books_of
+from voran.errors import NotFound
+from voran.filing import runs, trail
+from voran.filing.declared import entries_of
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.filing.trail import Line
+from voran.vat.entries import Entry
+from voran.vat.forms import form_for
+from voran.vat.kennzahlen import RESULT
+from voran.vat.periods import Period
+
+
+class Trail(Struct, frozen=True):
+    count: int
+    total: int | None  # cents; Kz 83 is no sum of its entries
+    lines: Callable[[slice], Sequence[Line]]
+    approved: bool  # from the snapshot, and not from the books as they are
+
+
+def trail_of(run: Run, kennzahl: str) -> Trail:
+    fields = form_for(run.period.year).fields
+    if kennzahl not in fields or not fields[kennzahl].is_amount:
+        raise NotFound("The form for {year} has no amount in Kz {kz}.", year=run.period.year, kz=kennzahl)
+    wanted = frozenset(kz for kz, field in fields.items() if field.effect) if kennzahl == RESULT else {kennzahl}
+    if run.state == State.FILED and run.snapshot and not run.elsewhere:
+        kept, total = _approved(run.snapshot, frozenset(wanted))
+        return Trail(len(kept), None if kennzahl == RESULT else total, kept.__getitem__, approved=True)
+    books = books_of(run.company)
+    found, total = _current(books, run.period, frozenset(wanted))
+    if "39" in wanted:  # the one entry that comes from another return, and so can change while the books do not
+        credit = entries_of(books, run.period, runs.filed_returns(run.company))[len(books.entries_in(run.period)) :]
+        found, total = found + credit, total + sum(each.net for each in credit)
+
+    def lines(part: slice) -> list[Line]:
+        return [trail.line_of(books, entry) for entry in found[part]]
+
+    return Trail(len(found), None if kennzahl == RESULT else total, lines, approved=False)
+
+
+@per_books
+def _current(books: Books, period: Period, wanted: frozenset[str]) -> tuple[list[Entry], int]:
+    shares = ((entry, [cents for kz, cents in entry.amounts() if kz in wanted]) for entry in books.entries_in(period))
+    found = [(entry, sum(cents)) for entry, cents in shares if cents]
+    return [entry for entry, _ in found], sum(cents for _, cents in found)
+
+
+@lru_cache(maxsize=4)
+def _approved(snapshot: str, wanted: frozenset[str]) -> tuple[list[Line], int]:
+    found = [line for line in trail.snapshot_of(Run(snapshot=snapshot)) if not wanted.isdisjoint(line.amounts)]
+    return found, sum(cents for line in found for kz, cents in line.amounts.items() if kz in wanted)

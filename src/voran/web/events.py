@@ -1,0 +1,44 @@
+"""Audit events in words."""
+
+import msgspec
+
+from voran.books.decisions import Body
+from voran.books.views import summary
+from voran.core.audit import Event
+from voran.filing.views import KIND_NAMES, STATE_NAMES
+from voran.text import Text, say, say_count, verbatim
+from voran.web.wording import labelled
+
+_PLAIN = {
+    "company.created": say("The company was created"),
+    "company.changed": say("The company's details were changed"),
+    "company.year_changed": say("The tax settings were changed"),
+    "operation.begun": say("A handing over began"),
+    "operation.accepted": say("It was accepted"),
+    "operation.rejected": say("It was rejected"),
+    "operation.not_sent": say("It was not sent"),
+    "operation.unknown": say("Its outcome is unknown"),
+    "operation.denied": say("A person found that it never arrived"),
+    "person.invited": say("A person was invited"),
+    "person.invitation_withdrawn": say("An invitation was withdrawn"),
+    "person.role_set": say("A role was set"),
+    "run.opened": say("A return was opened"),
+    "run.dropped": say("A return was dropped"),
+    "run.approval_lapsed": say("An approval lapsed"),
+    "run.filed_elsewhere": say("A filing without Voran was recorded"),
+    "token.created": say("A token was made"),
+    "token.revoked": say("A token was revoked"),
+}
+
+
+def told(event: Event) -> Text:
+    data = event.data
+    if event.action == "decision.made":
+        return labelled(summary(msgspec.convert(data["decision"], Body)))
+    if event.action == "files.imported":
+        return say_count("{count} file was imported", "{count} files were imported", len(data["files"]))
+    if event.action == "run.moved":
+        names = {"kind": KIND_NAMES[data["kind"]], "state": STATE_NAMES[data["state"]]}
+        return say("{kind} {period}: {state}", period=data["period"], **names)
+    text, about = _PLAIN.get(event.action) or verbatim(event.action), data.get("email") or data.get("period")
+    return say("{event}: {about}", event=text, about=about) if about else text

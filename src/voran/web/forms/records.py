@@ -1,0 +1,292 @@
+"""Answers about single transactions, documents and files."""
+
+from functools import lru_cache
+from typing import Any
+
+from voran.books import answers
+from voran.books.candidates import candidates
+from voran.books.decisions import Booking, Rest
+from voran.books.intake import take_in
+from voran.books.ledger import Document, Transaction
+from voran.books.rules import counterparty_of
+from voran.books.undoing import undo_step
+from voran.core import files
+from voran.errors import Refused
+from voran.filing import agenda
+from voran.readers.files import check_columns
+from voran.readers.glance import Glance, glance
+from voran.readers.records import InvoiceKind
+from voran.text import Day, Money, say
+from voran.web.forms import base
+from voran.web.forms.base import Action, Done, Split, as_typed
+
+_USUAL = {
+    True: ("sale-19", "sale-7", "no-vat", "private", "transfer"),
+    False: ("purchase-19", "purchase-eu-service", "purchase-reverse-charge", "no-vat", "private", "transfer"),
+}
+
+
+@lru_cache(maxsize=256)
+def glance_at(sha256: str) -> Glance:
+    return glance(files.get(sha256))
+
+
+class OfTransaction(Action):
+    @property
+    def transaction(self) -> Transaction:
+        return self.here.books.transaction(self.given.get("subject", ""))
+
+
+class OfDocument(Action):
+    @property
+    def document(self) -> Document:
+        return self.here.books.document(self.given.get("subject", ""))
+
+
+class Choose(OfTransaction):
+    """One key press for the usual answers."""
+
+    name, title, template = "choose", say("What is it?"), "choices"
+    treatment = base.one_of(say("Treatment"), base.treatments())
+
+    def set_up(self) -> None:
+        verdict = self.transaction.verdict
+        self.fields["remember"] = base.tick(say("Always do this for {name}", name=counterparty_of(self.transaction)))
+        self.proposed = verdict.treatments[0] if verdict and verdict.concern and len(verdict.amounts) == 1 else ""
+        usual = (self.proposed, self.given.get("suggested"), *_USUAL[self.transaction.cents > 0])
+        self.usual = [name for name in dict.fromkeys(usual) if name]
+
+    def run(self, data: dict[str, Any]) -> Done:
+        verdict = self.transaction.verdict
+        booking = Booking(
+            subject=self.transaction.id,
+            amounts=((data["treatment"], None),),
+            vat_id=verdict.vat_id if verdict else "",
+            remember=data["remember"],
+        )
+        return answers.book(self.access, booking)
+
+
+class BookTransaction(OfTransaction, Split):
+    name, title, button = "book-transaction", say("Book or split"), say("Book")
+    vat_id = base.words(say("Customer's VAT ID"), say("Only for a sale to a business in the EU."), required=False)
+
+    def set_up(self) -> None:
+        verdict = self.transaction.verdict
+        self.set_amounts(verdict.amounts if verdict else ())
+        self.initial["vat_id"] = verdict and verdict.vat_id
+        self.fields["remember"] = base.tick(say("Always do this for {name}", name=counterparty_of(self.transaction)))
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return answers.book(
+            self.access,
+            Booking(
+                subject=self.transaction.id, amounts=self.amounts, vat_id=data["vat_id"], remember=data["remember"]
+            ),
+        )
+
+
+class BookDocument(OfDocument, Split):
+    name, title, button = "book-document", say("Check the fields"), say("Confirm")
+    party = base.words(say("Other party"), required=False)
+    number = base.words(say("Invoice number"), required=False)
+    issued = base.day(say("Invoice date"), required=False)
+    supplied = base.day(say("Day of supply"), required=False)
+    vat_id = base.words(say("Their VAT ID"), required=False)
+    currency = base.words(say("Currency"), required=False, most=3)
+    received = base.day(say("Received on"), say("If it came later than its date."), required=False)
+    prepayment = base.tick(say("It bills a prepayment, which counts when paid"))
+    remember = base.tick(say("Do the same with this supplier's like documents"))
+    seldom = ("received", "prepayment", "remember")
+
+    def set_up(self) -> None:
+        document, invoice = self.document, self.document.invoice
+        self.set_amounts(tuple((part.treatment, part.gross) for part in document.parts) or (("", invoice.gross),))
+        self.read = {
+            "party": document.party.name,
+            "number": invoice.number,
+            "issued": invoice.issued,
+            "supplied": invoice.supplied,
+            "vat_id": document.party.vat_id,
+            "currency": invoice.currency,
+            "received": document.received,
+        }
+        self.initial |= {name: str(value or "") for name, value in self.read.items()}
+        self.initial["prepayment"] = invoice.kind is InvoiceKind.PREPAYMENT
+
+    def run(self, data: dict[str, Any]) -> Done:
+        amounts, document = self.amounts, self.document
+        if len(amounts) == 1 and amounts[0][1] == document.invoice.gross and [amounts[0][0]] != document.treatments:
+            # The invoice's whole sum, of which the new treatment knows best what is its base.
+            amounts = ((amounts[0][0], None),)
+        corrected = {name: data[name] for name, value in self.read.items() if data[name] and data[name] != value}
+        booking = Booking(
+            subject=document.id, amounts=amounts, prepayment=data["prepayment"], remember=data["remember"], **corrected
+        )
+        return answers.book(self.access, booking)
+
+
+class Ignore(OfDocument):
+    name, title, button = "ignore", say("It is a copy, or no invoice"), say("Ignore it")
+    intro = say("The file stays stored, and counts for nothing.")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return answers.book(self.access, Booking(subject=self.document.id, amounts=(("ignore", None),)))
+
+
+class Match(OfTransaction):
+    name, title, button = "match", say("Match with invoices"), say("Match")
+    documents = base.any_of(say("It pays"))
+    others = base.words(say("Other invoices"), say("Their IDs, such as D4 D7."), required=False)
+    rest = base.one_of(say("A difference is"), required=False)
+    none = base.tick(say("It pays no invoice"))
+
+    def set_up(self) -> None:
+        books, transaction = self.here.books, self.transaction
+        paid = [document for document, _ in books.paid_by.get(transaction.number, ())]
+        named = [*filter(None, map(books.find_document, self.given.get("named", "").split()))]
+        shown = dict.fromkeys([*named, *paid, *candidates(books, transaction)])
+        self.offer("documents", ((each.id, _described(each)) for each in shown))
+        self.initial["documents"] = [each.id for each in named or paid]
+        short = [
+            (Rest.OPEN.value, say("Still open")),
+            (Rest.SKONTO.value, say("Skonto, or another reduction")),
+            (Rest.WRITE_OFF.value, say("Written off")),
+        ]
+        blank, *excess = base.treatments(say("What the invoice's terms say"))
+        self.offer("rest", [blank, (say("If it pays less"), short), *excess])
+
+    def run(self, data: dict[str, Any]) -> Done:
+        documents = [*data["documents"], *data["others"].replace(",", " ").split()]
+        if data["none"] == bool(documents):
+            raise Refused("Choose the invoices, or say that it pays none.")
+        return answers.match(self.access, self.transaction.id, documents, data["rest"])
+
+
+def _described(document: Document) -> str:
+    invoice = document.invoice
+    facts = (document.id, document.party.name, invoice.number, invoice.issued and Day(invoice.issued))
+    return " · ".join(map(str, (*filter(None, facts), Money(document.gross, invoice.currency))))
+
+
+class Paid(OfDocument):
+    name, title, button = "paid", say("It was paid another way"), say("Record the payment")
+    intro = say("For a payment that no statement shows: in cash, privately, or before Voran's start.")
+    on = base.day(say("Day"))
+    amount = base.amount(say("Amount"), say("By default, all that is open."), required=False)
+
+    def set_up(self) -> None:
+        self.fields["amount"].widget.attrs["placeholder"] = as_typed(self.document.open)
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return answers.mark_paid(self.access, self.document.id, data["on"], data["amount"])
+
+
+class WriteOff(Paid):
+    name, title, button = "write-off", say("It will not be paid"), say("Write it off")
+    intro = say("Its VAT is corrected in the return for that day (§ 17(2) UStG).")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return answers.write_off(self.access, self.document.id, data["on"], data["amount"])
+
+
+class OfFile(Action):
+    """About the file that a transaction or a document came from."""
+
+    def set_up(self) -> None:
+        self.record = self.here.books.record(self.given.get("subject", ""))
+        if not self.record.sha256:
+            raise Refused("{id} was entered by hand, and has no file.", id=self.record.id)
+        self.file = self.here.books.names[self.record.sha256][0]
+
+    def read_again(self, columns: dict[str, str], account: str) -> Done:
+        named = [(self.file, files.get(self.record.sha256))]
+        taken = take_in(self.access, named, columns=columns, account=account)[0]
+        if taken.problem:
+            raise Refused(taken.problem)
+        agenda.after_import(self.access)
+        return say("{name} was read again.", name=self.file)
+
+
+class Remove(OfFile):
+    name, title, button, danger = "remove", say("Take its file out of the books"), say("Remove the file"), True
+    reason = base.words(say("Reason"), required=False)
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.intro = say("Everything that was read from {name} stops counting. The file stays stored.", name=self.file)
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return answers.remove_file(self.access, self.record.id, data["reason"])
+
+
+class Assign(OfFile):
+    name, title = "assign", say("Name the statement's account")
+    intro = say("A statement that names no account may repeat the payments of another. Its IBAN tells Voran so.")
+    account = base.words(say("IBAN, or a name for the account"))
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return self.read_again({}, data["account"])
+
+
+_MEANINGS = {
+    "date": say("Booking date"),
+    "amount": say("Amount"),
+    "counterparty": say("Counterparty"),
+    "purpose": say("Purpose"),
+    "debit": say("Money out"),
+    "credit": say("Money in"),
+    "direction": say("Debit or credit mark"),
+    "currency": say("Currency"),
+    "iban": say("Counterparty's IBAN"),
+    "balance": say("Balance"),
+    "status": say("Status"),
+    "gross": say("Gross"),
+    "fee": say("Fee"),
+    "net": say("Net"),
+}
+_SETTINGS = {
+    "decimal": (say("Amounts are written"), [("comma", "1.234,56"), ("point", "1,234.56")]),
+    "date-order": (say("Dates are written"), [("dmy", "31/12/2026"), ("mdy", "12/31/2026"), ("ymd", "2026/12/31")]),
+    "sign": (say("A plus means"), [("as-written", say("Money in")), ("reversed", say("Money out"))]),
+    "unit": (say("Amounts are in"), [("cents", say("Cents"))]),
+}
+
+
+class Columns(OfFile):
+    name, title, button = "columns", say("Say what its columns hold"), say("Read it again")
+    intro = say("Voran remembers this for every table with the same titles.")
+    seldom = (*list(_MEANINGS)[4:], *_SETTINGS, "booked", "pending")
+
+    def set_up(self) -> None:
+        super().set_up()
+        titles = [(title, title) for title in glance_at(self.record.sha256).titles if title]
+        for name, (label, choices) in (
+            {name: (label, titles) for name, label in _MEANINGS.items()} | _SETTINGS
+        ).items():
+            self.fields[name] = base.one_of(label, [("", say("Automatic")), *choices], required=False)
+        self.fields["booked"] = base.words(say("Statuses that mean booked"), required=False)
+        self.fields["pending"] = base.words(say("Statuses that mean pending"), required=False)
+        self.fields["account"] = base.words(say("Account"), say("Its IBAN, if the file names none."), required=False)
+
+    def run(self, data: dict[str, Any]) -> Done:
+        columns = {name: value for name, value in data.items() if value and name != "account"}
+        check_columns(columns)
+        return self.read_again(columns, data["account"])
+
+
+class Undo(Action):
+    name, title, button = "undo", say("Take the decision back"), say("Undo")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        if (step := self.given.get("step", "")).isdecimal():
+            return undo_step(self.access, int(step[:18]))
+        if not (target := self.given.get("subject")):
+            raise Refused("Say which decision to undo.")
+        return say("Decision {number} is undone.", number=answers.undo(self.access, target)[0].number)
+
+
+ACTIONS: tuple[type[Action], ...] = (
+    *(Choose, BookTransaction, BookDocument, Ignore, Match, Paid, WriteOff),
+    *(Remove, Assign, Columns, Undo),
+)

@@ -1,0 +1,81 @@
+"""A return laid out like the official form."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from voran.elster import payload
+from voran.filing import views
+from voran.filing.approval import has_preview
+from voran.filing.models import Run
+from voran.vat import kennzahlen
+from voran.vat.forms import form_for
+from voran.vat.kinds import Kind
+
+
+class Box(Struct, frozen=True):
+    kennzahl: str  # empty where the form works the amount out
+    amount: Decimal
+
+
+class Line(Struct):
+    number: int
+    heading: str
+    caption: str
+    base: Box | None = None
+    tax: Box | None = None
+    kennzahl: str = ""  # of a mark
+    mark: str = ""
+    is_sum: bool = False
+
+    @property
+    def boxes(self) -> tuple[Box | None, Box | None]:
+        return self.base, self.tax
+
+
+class Sheet(Struct, frozen=True):
+    filer: payload.Filer
+    lines: list[Line]
+    customers: tuple[payload.ZmLine, ...]
+    from_payload: bool
+
+
+def sheet_of(run: Run) -> Sheet:
+    company, content = run.company, views.shown(run)
+    filer = payload.Filer(
+        company.name, company.street, company.postcode, company.city, company.tax_number, company.vat_id
+    )
+    from_payload = run.payload is not None and has_preview(run) and not run.elsewhere
+    if from_payload:
+        filer = payload.parse(bytes(run.payload or b""), payload.Declaration(run.kind, run.period, filer)).filer
+    lines = _lines(run)
+    if run.kind is Kind.USTVA and content.figures and not run.elsewhere:
+        lines = _with_sums(run.period.year, lines, content.figures)
+    return Sheet(filer, lines, content.lines, from_payload)
+
+
+def _lines(run: Run) -> list[Line]:
+    """A base and its tax share a line."""
+    lines: list[Line] = []
+    for row in views.form_rows(run):
+        if row.mark:
+            lines.append(Line(row.line, row.heading, row.caption, kennzahl=row.kennzahl, mark=row.mark))
+        elif row.base is not None:
+            worked_out = None if row.tax is None else Box("", row.tax)
+            lines.append(Line(row.line, row.heading, row.caption, Box(row.kennzahl, row.base), worked_out))
+        elif row.tax is not None:
+            if not (lines and lines[-1].number == row.line and lines[-1].base):
+                lines.append(Line(row.line, row.heading, row.caption, is_sum=row.kennzahl in ("83", "38")))
+            lines[-1].tax = Box(row.kennzahl, row.tax)
+    return lines
+
+
+def _with_sums(year: int, lines: list[Line], figures: dict[str, Decimal]) -> list[Line]:
+    """A subtotal that only repeats the result is left out."""
+    captions = form_for(year).subtotals
+    for number, amount in kennzahlen.subtotals(year, figures).items():
+        before = [line for line in lines if line.number < number]
+        if before and not before[-1].is_sum and amount != figures.get(kennzahlen.RESULT):
+            subtotal = Line(number, before[-1].heading, captions[number].caption, tax=Box("", amount), is_sum=True)
+            lines.insert(len(before), subtotal)
+    return lines

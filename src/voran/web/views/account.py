@@ -1,0 +1,100 @@
+"""A person's own pages: their companies and their account."""
+
+from typing import Any
+
+import pyotp
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from voran.core.models import Company
+from voran.errors import Forbidden, Refused
+from voran.filing import agenda
+from voran.text import say
+from voran.web import logins
+from voran.web.door import address_of, person_of, posted, refusal_page, tell
+from voran.web.forms import account
+from voran.web.forms.company import NewCompany
+from voran.web.views.entry import shows_and_takes
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    person = person_of(request)
+    numbers = list(person.memberships.values_list("company_id", flat=True)[:2])
+    if len(numbers) == 1:
+        return redirect("overview", numbers[0])
+    return redirect("new-company" if not numbers and logins.may_add_company(person) else "companies")
+
+
+@require_safe
+def companies(request: HttpRequest) -> HttpResponse:
+    person = person_of(request)
+    rows = agenda.by_urgency(Company.objects.filter(memberships__person=person))
+    return render(request, "voran/companies.html", {"rows": rows, "may_add": logins.may_add_company(person)})
+
+
+@shows_and_takes
+def new_company(request: HttpRequest) -> HttpResponse:
+    person = person_of(request)
+    if not logins.may_add_company(person):
+        return refusal_page(request, Forbidden("Only the owner of a company can add another."))
+    form = NewCompany(posted(request))
+    if company := form.attempt(lambda _: form.create(person)):
+        return redirect("overview", company.pk)
+    return render(request, "voran/own_form.html", {"form": form})
+
+
+@shows_and_takes
+def own(request: HttpRequest) -> HttpResponse:
+    person = person_of(request)
+    form = account.Language(posted(request), initial={"language": person.language})
+    if form.is_valid():
+        person.language = form.cleaned_data["language"]
+        person.save(update_fields=["language"])
+        return redirect("account")
+    return render(request, "voran/account.html", {"form": form, "has_factor": logins.has_second_factor(person)})
+
+
+def _check_password(request: HttpRequest, password: str) -> None:
+    logins.with_password(person_of(request).email, password, address_of(request))
+
+
+@shows_and_takes
+def password(request: HttpRequest) -> HttpResponse:
+    person, form = person_of(request), account.ChangePassword(posted(request))
+
+    def change(data: dict[str, Any]) -> None:
+        _check_password(request, data["password"])
+        logins.set_password(person, data["new"])
+
+    if form.succeeds(change):
+        update_session_auth_hash(request, person)
+        tell(request, say("Your password is changed, and your other sessions have ended."))
+        return redirect("account")
+    return render(request, "voran/own_form.html", {"form": form})
+
+
+@shows_and_takes
+def second_factor(request: HttpRequest) -> HttpResponse:
+    person = person_of(request)
+    is_on = logins.has_second_factor(person)
+    secret = request.POST.get("secret") or pyotp.random_base32()
+    form = (account.RemoveFactor if is_on else account.AddFactor)(posted(request), initial={"secret": secret})
+
+    def change(data: dict[str, Any]) -> None:
+        _check_password(request, data["password"])
+        if is_on:
+            logins.check_code(person, data["code"], address_of(request))
+            logins.remove_second_factor(person)
+        else:
+            logins.add_second_factor(person, secret, data["code"])
+
+    if not logins.SECRET.fullmatch(secret):
+        return refusal_page(request, Refused("This form is damaged. Reload it and try again."))
+    if form.succeeds(change):
+        tell(request, say("The second factor is off.") if is_on else say("The second factor is on."))
+        return redirect("account")
+    key = {} if is_on else {"totp_key": secret, "uri": pyotp.TOTP(secret).provisioning_uri(person.email, "Voran")}
+    return render(request, "voran/own_form.html", {"form": form, **key})

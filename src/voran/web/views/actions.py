@@ -1,0 +1,40 @@
+"""The one view behind every action."""
+
+from django.http import HttpResponse, HttpResponseRedirect
+
+from voran.books.views import summary
+from voran.filing import agenda
+from voran.text import say_count
+from voran.web.door import Here, View, company_view, next_page, posted, tell
+from voran.web.forms.base import Action, Done
+from voran.web.views.books import record_context
+from voran.web.wording import labelled
+
+
+def view_for(action: type[Action]) -> View:
+    @company_view(get=action.role, post=action.role)
+    def act(here: Here) -> HttpResponse:
+        request = here.request
+        form = action(here, {name: value for name, value in request.GET.dict().items() if value}, posted(request))
+        done = form.attempt(form.run)
+        if form.stays or not form.is_valid():
+            cancel = next_page(request) or here.url("overview")
+            return here.show("action", form=form, cancel=cancel, **record_context(here, request.GET.get("subject", "")))
+        agenda.refresh(here.access)
+        _report(Here(request, here.access), done)
+        return HttpResponseRedirect(form.then or next_page(request) or here.url("overview"))
+
+    return act
+
+
+def _report(here: Here, done: Done) -> None:
+    if not isinstance(done, list):
+        if done:
+            tell(here.request, done)
+    elif done and (first := here.books.decisions.get(done[0])):
+        text = labelled(summary(first.body))
+        if more := len(done) - 1:
+            text = say_count(
+                "{first}, and {count} more decision", "{first}, and {count} more decisions", more, first=text
+            )
+        tell(here.request, text, undo=here.url("undo", step=first.step))

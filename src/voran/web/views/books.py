@@ -1,0 +1,131 @@
+"""Transactions, documents, accounts, rules and decisions."""
+
+from django.http import HttpResponse
+
+from voran.books import decisions as kinds
+from voran.books import views
+from voran.books.ledger import Books, Document, Transaction
+from voran.books.memo import per_books
+from voran.filing import calendar
+from voran.text import say
+from voran.vat.periods import Period
+from voran.vat.treatments import Side
+from voran.web import offers
+from voran.web.door import Here, company_view
+from voran.web.forms import base, records
+from voran.web.views.files import MOST_PAGES
+
+_SIDES = {"sales": Side.SALE, "purchases": Side.PURCHASE}
+_ONLY = {
+    "": say("All documents"),
+    "open": say("Needs an answer"),
+    "unpaid": say("Unpaid"),
+    "sales": say("Sales"),
+    "purchases": say("Purchases"),
+}
+_STANDING = (kinds.Rule, kinds.Entered, kinds.Car, kinds.Figure, kinds.ExchangeRate, kinds.Columns)
+
+
+@per_books
+def _transactions(books: Books, period: Period | None, text: str, account: str, treatment: str) -> list[Transaction]:
+    waiting = treatment == "open"
+    return views.find_transactions(
+        books, period=period, text=text, account=account, treatment="" if waiting else treatment, open=waiting
+    )[::-1]
+
+
+@per_books
+def _documents(books: Books, period: Period | None, text: str, only: str) -> list[Document]:
+    found = views.find_documents(
+        books, period=period, text=text, side=_SIDES.get(only), open=only == "open", unpaid=only == "unpaid"
+    )
+    return sorted(found, key=lambda each: each.invoice.issued or books.today)[::-1]
+
+
+def _asked(here: Here, *names: str) -> tuple[Period | None, list[str]]:
+    period = here.request.GET.get("period")
+    return Period.parse(period) if period else None, [here.request.GET.get(name, "")[:200] for name in names]
+
+
+def _periods(here: Here) -> list[str]:
+    own = list(calendar.periods(here.company, here.books.today))[::-1]
+    return [*map(str, own), *dict.fromkeys(str(each.year) for each in own)]
+
+
+@company_view()
+def transactions(here: Here) -> HttpResponse:
+    period, words = _asked(here, "q", "account", "treatment")
+    page = here.page(_transactions(here.books, period, *words))
+    rows = [(each, views.treatments_of(here.books, each), here.books.paid_by.get(each.number, ())) for each in page]
+    return here.show("transactions", page=page, rows=rows, periods=_periods(here), treatments=base.treatments()[1:])
+
+
+@company_view()
+def documents(here: Here) -> HttpResponse:
+    period, words = _asked(here, "q", "only")
+    page = here.page(_documents(here.books, period, *words))
+    rows = [(each, any(concern.blocking for concern in each.concerns)) for each in page]
+    return here.show("documents", page=page, rows=rows, periods=_periods(here), kinds=_ONLY)
+
+
+def record_context(here: Here, id: str) -> dict[str, object]:
+    """What the templates need to show a record beside a form. Empty where the ID names none."""
+    books = here.books if id else None
+    if books and (transaction := books.find_transaction(id)):
+        return {
+            "transaction": transaction,
+            "pays": books.paid_by.get(transaction.number, ()),
+            "file": books.names[transaction.sha256][0],
+        }
+    if books and (document := books.find_document(id)):
+        is_xml = document.invoice.source == "xml"
+        glance = records.glance_at(document.sha256) if document.sha256 and not is_xml else None
+        return {
+            "document": document,
+            "glance": glance,
+            "pages": range(1, min(glance.pages if glance else 0, MOST_PAGES) + 1),
+        }
+    return {}
+
+
+@company_view()
+def record(here: Here, id: str) -> HttpResponse:
+    found = here.books.record(id)
+    if isinstance(found, Transaction):
+        ways = [*offers.for_transaction(here, found.id), *offers.form(here, records.Remove, subject=found.id)]
+        decided = found.verdict.decision if found.verdict else 0
+        waits = bool(found.verdict and found.verdict.concern)
+    else:
+        ways, decided, waits = offers.distinct(offers.for_document(here, found)), found.decision, bool(found.concerns)
+    decision = here.books.decisions.get(decided)
+    by_rule = decision and isinstance(decision.body, kinds.Rule)
+    context = record_context(here, found.id)
+    return here.show("record", offers=ways, decision=decision, by_rule=by_rule, folded=not waits, **context)
+
+
+@company_view()
+def accounts(here: Here) -> HttpResponse:
+    books = here.books
+    fees = {each.account: each.treatment for each in books.decisions.bodies(kinds.ProviderFees)}
+    rows = [
+        (each, fees.get(each.key), {export.sha256: books.names[export.sha256][0] for export in each.exports[-5:]})
+        for each in books.accounts.values()
+    ]
+    return here.show("accounts", rows=rows)
+
+
+@per_books
+def _decisions(books: Books, standing: bool) -> list[kinds.Decision[kinds.Body]]:
+    made = books.decisions.made
+    return (
+        [each for each in books.decisions.standing if isinstance(each.body, _STANDING)][::-1]
+        if standing
+        else made[::-1]
+    )
+
+
+@company_view()
+def decisions(here: Here, standing: bool) -> HttpResponse:
+    page = here.page(_decisions(here.books, standing))
+    rows = [(each, views.summary(each.body), each.number in here.books.decisions.undone) for each in page]
+    return here.show("decisions", page=page, rows=rows, standing=standing)

@@ -1,0 +1,92 @@
+"""Files coming in and going out. None is ever served as what it claims to be."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+
+from voran.books.intake import Became, Taken, take_in
+from voran.books.models import Source
+from voran.core import files
+from voran.core.choices import Role
+from voran.errors import NotFound
+from voran.filing import agenda
+from voran.readers.pages import page_images
+from voran.text import Text, say, say_count
+from voran.web.door import Here, attachment, company_view, next_page
+from voran.web.wording import without_commands
+
+MOST_PAGES, PAGE_WIDTH = 20, 1200
+_reading: dict[tuple[int, int | None], tuple[int, str]] = {}  # how far each person's upload is, in this process
+
+
+@company_view(get=Role.BOOKKEEPER, post=Role.BOOKKEEPER)
+def upload(here: Here) -> HttpResponse:
+    """Takes one batch of files. While that runs, GET tells how many of them have been read."""
+    key = (here.access.company_id, here.access.person_id)
+    if here.request.method != "POST":
+        count, name = _reading.get(key, (0, ""))
+        return JsonResponse({"read": count, "name": name})
+
+    def advance(name: str) -> None:
+        _reading[key] = (_reading.get(key, (0, ""))[0] + 1, name)
+
+    try:
+        named = ((each.name or "file", each.read()) for each in here.request.FILES.getlist("files"))
+        taken = take_in(here.access, named, on_read=advance)
+    finally:
+        _reading.pop(key, None)
+    rows = [{"name": each.name, "text": " ".join(_outcome(each)), "failed": bool(each.problem)} for each in taken]
+    return JsonResponse({"files": rows})
+
+
+def _outcome(taken: Taken) -> Iterator[str]:
+    named: dict[Became, Text] = {
+        Became.STATEMENT: say_count("A statement with {count} row.", "A statement with {count} rows.", taken.rows),
+        Became.BATCH: say_count(
+            "A DATEV batch with {count} posting.", "A DATEV batch with {count} postings.", taken.rows
+        ),
+        Became.DOCUMENT: say("A document."),
+        Became.RATES: say("Exchange rates."),
+        Became.KNOWN: say("It was here already."),
+    }
+    yield without_commands(taken.problem) if taken.problem else str(named[taken.became])
+    for reason, times in Counter(row.reason for row in taken.skipped).most_common(3):
+        yield str(
+            say_count("{count} row is left out. {reason}", "{count} rows are left out. {reason}", times, reason=reason)
+        )
+
+
+@company_view(get=None, post=Role.BOOKKEEPER)
+def uploaded(here: Here) -> HttpResponse:
+    agenda.after_import(here.access)
+    return HttpResponseRedirect(next_page(here.request) or here.url("overview"))
+
+
+def _name_of(here: Here, digest: str) -> str:
+    """The store is shared, so a file is this company's only if this company brought it."""
+    if source := Source.objects.filter(company_id=here.access.company_id, sha256=digest).order_by("pk").first():
+        return source.name
+    raise NotFound("There is no such file.")
+
+
+@company_view()
+def download(here: Here, digest: str) -> HttpResponse:
+    return attachment(_name_of(here, digest), files.get(digest))
+
+
+@lru_cache(maxsize=16)
+def _images(digest: str, limit: int) -> list[bytes]:
+    return page_images(files.get(digest), limit=limit, width=PAGE_WIDTH)
+
+
+@company_view()
+def page(here: Here, digest: str, number: int) -> HttpResponse:
+    _name_of(here, digest)
+    images = _images(digest, 1 if number == 1 else MOST_PAGES)
+    if not 0 < number <= len(images):
+        raise NotFound("The file has no such page.")
+    return HttpResponse(
+        images[number - 1], content_type="image/jpeg", headers={"Cache-Control": "private, max-age=600"}
+    )

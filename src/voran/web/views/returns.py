@@ -1,0 +1,160 @@
+"""The overview, the list of returns, and one return with its form, trail, payload and receipts."""
+
+from contextlib import suppress
+from decimal import Decimal
+
+from django.http import HttpResponse
+
+from voran.core import files
+from voran.errors import NotFound, Refused
+from voran.filing import agenda, approval, corrections, long_trail, portal, runs, sending, views
+from voran.filing.agenda import Due
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.filing.trail import Line
+from voran.text import Text, say
+from voran.vat.forms import form_for
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period
+from voran.web import chart, sheet
+from voran.web.door import PAGE_SIZE, Here, attachment, company_view
+from voran.web.forms import returns as forms
+from voran.web.forms.base import kind_named
+
+_STEPS: list[tuple[Text, set[State]]] = [
+    (say("Collect"), {State.SCHEDULED, State.COLLECTING}),
+    (say("Check"), {State.RECONCILING, State.NEEDS_INPUT}),
+    (say("Approve"), {State.READY_FOR_APPROVAL}),
+    (say("Send"), {State.APPROVED, State.SUBMITTING, State.FAILED}),
+]
+
+
+def due_of(here: Here, kind_name: str, period_name: str) -> Due:
+    kind, period = kind_named(kind_name), Period.parse(period_name)
+    if found := next((each for each in here.returns if (each.kind, each.period) == (kind, period)), None):
+        return found
+    runs.check_period(here.company, kind, period)
+    return Due(kind, period, runs.due_date(here.company, kind, period), None)
+
+
+def _run_of(here: Here, kind: str, period: str) -> Run:
+    """The newest, or the earlier filing that the query names."""
+    history = runs.history(here.company, kind_named(kind), Period.parse(period))
+    if (number := here.request.GET.get("filing", "")[:18]).isdecimal():
+        history = history.filter(pk=int(number))
+    if run := history.last():
+        return run
+    raise NotFound("This return has not been prepared.")
+
+
+def _steps(due: Due) -> list[tuple[Text, str]]:
+    state = State.SUBMITTING if due.run and due.run.approved_hash and due.state is not State.FILED else due.state
+    reached = next((index for index, (_, states) in enumerate(_STEPS) if state in states), len(_STEPS))
+    return [(name, "done" if index < reached else "now" * (index == reached)) for index, (name, _) in enumerate(_STEPS)]
+
+
+def _amount(here: Here, due: Due) -> Decimal | None:
+    is_current = due.run and due.run.declared and not views.is_stale(here.company, due.run)
+    if is_current or due.kind is not Kind.USTVA or due.state is State.FILED:
+        return due.amount
+    return agenda.so_far(here.books, due.period)
+
+
+@company_view()
+def overview(here: Here) -> HttpResponse:
+    due, *later = here.open_returns
+    amounts = ((each, _amount(here, each)) for each in here.returns[-2 * chart.MOST_BARS :] if each.kind is Kind.USTVA)
+    return here.show(
+        "overview",
+        due=due,
+        run=due.run,
+        amount=_amount(here, due),
+        steps=_steps(due),
+        later=later[:5],
+        bars=chart.bars([(each, amount) for each, amount in amounts if amount is not None and (amount or each.run)]),
+        is_empty=not (here.books.names or here.books.entries),
+    )
+
+
+@company_view()
+def listed(here: Here) -> HttpResponse:
+    years = sorted({each.period.year for each in here.returns}, reverse=True)
+    return here.show("returns", rows=here.returns[::-1], years=years)
+
+
+@company_view()
+def one(here: Here, kind: str, period: str) -> HttpResponse:
+    due = due_of(here, kind, period)
+    context: dict[str, object] = {"due": due, "run": due.run, "steps": _steps(due), "amount": _amount(here, due)}
+    if run := due.run:
+        earlier = runs.history(here.company, run.kind, run.period).filter(state=State.FILED, pk__lt=run.pk)
+        context |= _handed_over(here, run) | {
+            "sheet": sheet.sheet_of(run),
+            "seen": forms.seen(run),
+            "trouble": sending.trouble(run),
+            "changes": corrections.changes_of(run),
+            "earlier": earlier.defer("payload", "blockers_data"),
+            "provisional": form_for(run.period.year).provisional,
+            "captions": {kz: field.caption for kz, field in form_for(run.period.year).fields.items()},
+        }
+        if token := here.request.GET.get("seen"):
+            context |= {"refused": True, "since": forms.changes_since(run, token)}
+    return here.show("return", **context)
+
+
+def _handed_over(here: Here, run: Run) -> dict[str, object]:
+    if not runs.unresolved(run):
+        return {}
+    given = {"period": run.period_name, "kind": run.kind_name}
+    return {
+        "portal_steps": portal.steps(run) if run.channel == "portal" else [],
+        "confirm": forms.Confirm(here, given),
+        "deny": forms.Deny(here, given),
+    }
+
+
+def _sources(here: Here, line: Line) -> tuple[str, str]:
+    """The addresses of an entry's record and file. A filed return's record may have left the books since."""
+    is_there = here.books.find_transaction(line.source) or here.books.find_document(line.source)
+    return here.url("record", line.source) if is_there else "", line.sha256 and here.url("file", line.sha256)
+
+
+@company_view()
+def trail(here: Here, kind: str, period: str, kennzahl: str) -> HttpResponse:
+    run = _run_of(here, kind, period)
+    found = long_trail.trail_of(run, kennzahl)
+    page = here.page(range(found.count))
+    lines = found.lines(slice((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE))
+    return here.show(
+        "trail",
+        run=run,
+        field=form_for(run.period.year).fields[kennzahl],
+        trail=found,
+        page=page,
+        lines=[(line, *_sources(here, line)) for line in lines],
+        causes=views.CAUSE_NAMES,
+    )
+
+
+@company_view()
+def payload(here: Here, kind: str, period: str) -> HttpResponse:
+    run = _run_of(here, kind, period)
+    data = approval.preview(run)
+    text = data.decode("iso-8859-15")
+    with suppress(UnicodeDecodeError):
+        text = data.decode()
+    return here.show("payload", run=run, text=text, size=len(data))
+
+
+@company_view()
+def download(here: Here, kind: str, period: str, part: str) -> HttpResponse:
+    run = _run_of(here, kind, period)
+    if part == "payload":
+        # A file that could be uploaded before Voran has noted the handing over could be filed twice.
+        if run.state != State.FILED and not runs.unresolved(run):
+            raise Refused("The file can be downloaded once the return is approved and handed over.")
+        return attachment(portal.file_name(run), approval.preview(run))
+    digest, ending = {"protocol": (run.protocol, "pdf"), "answer": (run.answer, "xml")}.get(part, ("", ""))
+    if not digest:
+        raise NotFound("This return has no such file.")
+    return attachment(f"{run.kind}-{run.period}-{part}.{ending}", files.get(digest))
