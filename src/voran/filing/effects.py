@@ -9,6 +9,7 @@ from voran.core.models import Company, Operation
 from voran.core.operations import Effect, Result, State
 from voran.elster.client import Gateway, NoAnswer, OtherJournal, Outcome
 from voran.filing import outcomes, runs
+from voran.text import say
 
 
 def gateway_for(practice: bool) -> Gateway:
@@ -76,6 +77,9 @@ def _result(operation: Operation, outcome: Outcome) -> Result:
     # Only the journal that the send was meant for can prove that it never went out.
     elif outcome.outcome in ("not_sent", "rejected") and outcome.journal == operation.context["journal"]:
         return Result(State(outcome.outcome), details)
+    elif outcome.journal != operation.context["journal"]:
+        # Its own words, such as "it never reached the gateway", would talk a person into filing twice.
+        details["errors"] = [str(say("The gateway has lost the journal that knew, or is another gateway."))]
     return Result(State.UNKNOWN, details)
 
 

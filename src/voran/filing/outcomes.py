@@ -73,7 +73,8 @@ def _file(company: Company, access: Access, run: Run, operation: Operation) -> N
     run.ticket, run.filed_at, run.blockers = result["ticket"], timezone.now(), []
     run.answer, run.protocol = result.get("answer", ""), result.get("protocol", "")
     if result.get("other_hash", digest) != digest:
-        run.elsewhere, run.tolerated_data, run.declared_data = True, run.declared_data, None
+        vouched = None if _met_a_stranger(run, operation) else run.declared_data
+        run.elsewhere, run.tolerated_data, run.declared_data = True, vouched, None
     run.revision = -1
     content = audit.sha256(msgspec.json.encode(run.declared, order="sorted"))
     runs.move(
@@ -81,6 +82,15 @@ def _file(company: Company, access: Access, run: Run, operation: Operation) -> N
     )
     # Other returns build on this one, as December does on the Sondervorauszahlung.
     runs.runs_of(company).exclude(state=State.FILED).update(checked_on=None)
+
+
+def _met_a_stranger(run: Run, operation: Operation) -> bool:
+    """A first return was stopped by a send of other bytes, whose own outcome is unknown.
+
+    The tax office may then hold other figures. Denying that would file a second first return.
+    """
+    result, digest = operation.result, audit.sha256(bytes(operation.payload))
+    return not run.correction and not result.get("other_ticket") and result.get("other_hash", digest) != digest
 
 
 def forget_approval(run: Run) -> None:
@@ -125,6 +135,12 @@ def _waiting(run: Run, operation: Operation) -> Iterator[Finding]:
                 "holds these figures, confirm its ticket. If not, confirm --not-filed, and these go out as a "
                 "correction.",
                 ticket=ticket,
+            )
+        elif _met_a_stranger(run, operation):
+            reason = say(
+                "{cause} Ask the tax office. If it holds any return for this period, confirm that ticket, and a "
+                "correction with these figures opens. If it holds none, confirm --not-filed.",
+                cause=verbatim(" ".join(operation.result.get("errors", ()))),
             )
         else:
             reason = say(

@@ -133,7 +133,8 @@ def confirm(access: Access, period: Period, ticket: str | None, kind: Kind = Kin
             raise Refused("The gateway has just told the outcome itself. See: voran status {words}", words=run.words)
     operations.record(access, effect, operation, result)
     run.refresh_from_db()
-    return run if run.state == State.FILED else advance(access, period, kind)
+    settled = run.state == State.FILED and (run.declared or run.tolerated)
+    return run if settled else advance(access, period, kind)
 
 
 def checked_ticket(run: Run, text: str) -> str:

@@ -1,18 +1,19 @@
 """Hands messages to Apprise, in a process of its own: it has a time limit, and can be fenced in."""
 
 import os
-import socket
 import subprocess
 import sys
-from ipaddress import IPv6Address, ip_address, ip_network
+from ipaddress import ip_address
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from voran.errors import Refused
+from voran.feeds.network import public_address
+
 TIME_LIMIT = 60  # seconds
 TAKEN, FENCED = b"+", b"!"
-_CARRIES_IPV4 = ip_network("64:ff9b::/96")
 
 
 class Message(Struct, frozen=True):
@@ -51,22 +52,12 @@ def send(errand: Errand) -> Report:
 
 
 def is_public(host: str) -> bool:
-    """Whether this is the number of another machine on the internet."""
+    """Whether this is the number of another machine on the internet. A name is not."""
     try:
-        address = ip_address(host)
-    except ValueError:
+        public_address(str(ip_address(host)), 0)
+    except (ValueError, Refused):
         return False
-    if isinstance(address, IPv6Address):
-        carried = ip_address(int(address) & 0xFFFFFFFF) if address in _CARRIES_IPV4 else None
-        address = address.ipv4_mapped or address.sixtofour or carried or address
-    if not address.is_global or address.is_multicast or address.is_reserved or getattr(address, "is_site_local", False):
-        return False
-    try:
-        with socket.socket(socket.AF_INET6 if address.version == 6 else socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            probe.bind((str(address), 0))  # only this machine's own addresses can be bound
-    except OSError:
-        return True
-    return False
+    return True
 
 
 def _main() -> None:

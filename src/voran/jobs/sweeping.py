@@ -17,10 +17,14 @@ from voran.core.models import Company
 from voran.core.outbox import Urgency
 from voran.errors import Refused
 from voran.feeds.fetching import fetch_due
+from voran.feeds.kinds import INTERVALS
+from voran.feeds.models import Feed
 from voran.filing import scheduling, tending, waiting
 from voran.filing.preparing import locked_with_books
 from voran.jobs import notifying
 from voran.jobs.models import Look, Sweep
+from voran.refunds.models import Refund
+from voran.refunds.sweeping import sweep as sweep_refunds
 from voran.text import Text, say
 from voran.vat.periods import today
 
@@ -72,11 +76,17 @@ def begin_pass(*, now: bool = False) -> list[int]:
     unchanged = Q(look__audit_head=F("audit_head"), look__revised_at=F("revised_at"), look__day=today())
     resting = Q(look__again_at=None) if now else Q(look__again_at=None) | Q(look__again_at__gt=timezone.now())
     companies = Company.objects.values_list("pk", flat=True)
-    return sorted(set(companies) - set(companies.filter(unchanged & resting)) | _with_outside_work())
+    return sorted(set(companies) - set(companies.filter(unchanged & resting)) | _with_outside_work(now))
 
 
-def _with_outside_work() -> set[int]:
-    return set()
+def _with_outside_work(now: bool) -> set[int]:
+    """Companies with a feed or a refund that may be due. Their own packages decide."""
+    moment, may_be_due = timezone.now(), Q(tried_at=None)
+    for kind, intervals in INTERVALS.items():
+        may_be_due |= Q(kind=kind, tried_at__lte=moment - min(intervals))
+    feeds = Feed.objects.filter(may_be_due, held=False)
+    refunds = Refund.objects.filter(Q(check_at__isnull=False) if now else Q(check_at__lte=moment))
+    return {*feeds.values_list("company_id", flat=True), *refunds.values_list("company_id", flat=True)}
 
 
 def look_at(company_id: int, *, now: bool = False) -> str:
@@ -95,6 +105,8 @@ def _look_at(access: Access, now: bool, failures: list[str]) -> None:
             tending.settle(access, run, now=now)
     with _noting(failures, before.pk):
         fetch_due(access)
+    with _noting(failures, before.pk):
+        sweep_refunds(access, now=now)
     with _noting(failures, before.pk):
         _schedule(access)
     for run in tending.runs_to_tend(access.company()):
