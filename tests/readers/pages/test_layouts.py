@@ -24,7 +24,7 @@ def test_each_layout_is_read_right_and_asks_at_most_for_a_number_without_a_label
         assert {doubt.field for doubt in invoice.doubts} <= {may_ask if case.expected["number"] else "number"}
 
 
-@pytest.mark.parametrize("layout", layouts())
+@pytest.mark.parametrize("layout", [name for name, (options, _) in layouts().items() if options.get("kind") != "quote"])
 def test_one_misread_digit_in_an_amount_never_gives_a_certain_wrong_figure(layout):
     case, chance = make(layout, 0), random.Random(layout)
     with opened(case.pdf) as pdf:

@@ -91,6 +91,7 @@ def test_the_supply_is_the_last_day_of_its_period(words, supplied):
         ({"terms": "Leistungsdatum: 31.02.2026"}, "supplied"),
         ({"terms": "Workshop in Bonn, Saal 2 am 12.03.2026 mit acht Gästen"}, "supplied"),
         ({"title": "Gutschrift Nr. G-1"}, "kind"),
+        ({"title": "Rechnung Nr. R-17 / Storno"}, "sign"),
         ({"head": "@ 20 190r\nNordlicht Systeme GmbH\nAm Hafen 104\n20457 Hamburg", "foot": ""}, "parties"),
     ],
 )
@@ -101,7 +102,13 @@ def test_what_the_page_leaves_open_is_doubted(parts, field):
 def test_the_rival_total_is_offered_as_an_alternative():
     invoice = read(sums=SUMS + "\nZu zahlen | 1.500,00 €")
     assert {119000, 150000} <= {reading.gross for reading in (invoice, *invoice.alternatives)}
-    assert all(not reading.text and reading.doubts for reading in invoice.alternatives)
+    assert not any(reading.text for reading in invoice.alternatives)
+
+
+def test_an_alternative_whose_tax_does_not_fit_stays_doubtful_when_its_total_is_confirmed():
+    invoice = read(sums=SUMS + "\nZu zahlen | 1.500,00 €")
+    assert doubted(invoice) == {"gross"}
+    assert all("rates" in doubted(reading) for reading in invoice.alternatives if reading.gross == 150000)
 
 
 def test_a_date_that_could_be_month_first_is_doubted_with_both_readings():
@@ -131,6 +138,11 @@ def test_own_vat_id_alone_does_not_make_the_company_the_seller():
     assert doubted(invoice) == {"parties"}
 
 
+def test_a_scanned_vat_id_with_a_wrong_check_digit_is_remarked_on():
+    invoice = read_document(Document([typed_rows("Rechnung\nUSt-IdNr. DE129273396")], scanned=True), OWN)
+    assert ["DE129273396" in str(remark) for remark in invoice.remarks] == [True]
+
+
 def test_a_credit_note_is_negative_and_cites_its_invoice():
     invoice = read(title="Gutschrift Nr. G-1", terms="zur Rechnung Nr. R-17 vom 02.02.2026")
     assert (invoice.number, invoice.refers_to, invoice.gross, invoice.rates[0].tax) == (
@@ -140,6 +152,15 @@ def test_a_credit_note_is_negative_and_cites_its_invoice():
         -19000,
     )
     assert not invoice.self_billed
+
+
+@pytest.mark.parametrize(
+    ("terms", "grosses"),
+    [("Wir erstatten den Betrag.", [-119000]), ("Bitte überweisen Sie den Betrag.", [119000]), ("", [119000, -119000])],
+)
+def test_a_correction_without_a_sign_takes_it_from_its_terms(terms, grosses):
+    invoice = read(title="Rechnungskorrektur Nr. K-1", terms=terms)
+    assert [reading.gross for reading in (invoice, *invoice.alternatives)] == grosses
 
 
 def test_a_self_billed_gutschrift_is_the_addressees_sale():
@@ -212,7 +233,8 @@ def test_a_mail_without_an_invoice_is_unreadable(body):
         read_text(body, OWN)
 
 
-WORDS = page().replace("|", "").split() + [
+WORDS = [
+    *page().replace("|", "").split(),
     "\n",
     "\n",
     "   ",

@@ -34,22 +34,40 @@ OWN = Party(
 # name, street, town, country as printed, VAT ID, IBAN
 OTHERS = {
     "DE": [
-        ("Brückner & Söhne KG", "Hauptstr. 5a", "80331 München", "Deutschland", "DE811907980", "DE02120300000000202051"),
+        (
+            "Brückner & Söhne KG",
+            "Hauptstr. 5a",
+            "80331 München",
+            "Deutschland",
+            "DE811907980",
+            "DE02120300000000202051",
+        ),
         ("Nordlicht Systeme GmbH", "Am Hafen 104", "20457 Hamburg", "Germany", "DE129273398", "DE02500105170137075030"),
-        ("Jule Wendelin", "Kirchgasse 3", "06108 Halle (Saale)", "Deutschland", "DE114103379", "DE02100500000054540402"),
+        (
+            "Jule Wendelin",
+            "Kirchgasse 3",
+            "06108 Halle (Saale)",
+            "Deutschland",
+            "DE114103379",
+            "DE02100500000054540402",
+        ),
     ],
-    "IE": [("Cloudmere Ireland Limited", "4 Barrow Street", "Dublin 4", "Ireland", "IE6388047V", "IE29AIBK93115212345678")],
+    "IE": [
+        ("Cloudmere Ireland Limited", "4 Barrow Street", "Dublin 4", "Ireland", "IE6388047V", "IE29AIBK93115212345678")
+    ],
     "LU": [("Hostara EMEA SARL", "38 Avenue du Parc", "L-1855 Luxembourg", "Luxembourg", "LU26888617", "")],
     "US": [("Pixelbarn, Inc.", "2261 Market Street #4382", "San Francisco, California 94114", "United States", "", "")],
     "GB": [("Wrenfield Ltd", "12 Old Mill Road", "London EC1V 9BD", "United Kingdom", "GB980780684", "")],
     "FR": [("Atelier Roux SAS", "8 rue des Lilas", "75011 Paris", "France", "FR40303265045", "")],
-    "NL": [("De Molen B.V.", "Keizersgracht 120", "1015 CW Amsterdam", "Nederland", "NL004495445B01", "NL91ABNA0417164300")],
+    "NL": [
+        ("De Molen B.V.", "Keizersgracht 120", "1015 CW Amsterdam", "Nederland", "NL004495445B01", "NL91ABNA0417164300")
+    ],
     "AT": [("Almblick Handels GmbH", "Ringweg 7", "8010 Graz", "Österreich", "ATU13585627", "AT611904300234573201")],
     "CH": [("Rigi Treuhand AG", "Seestrasse 21", "8002 Zürich", "Schweiz", "CHE-100.155.212", "CH9300762011623852957")],
     "PL": [("Wisla Druk Sp. z o.o.", "ul. Dluga 5", "00-238 Warszawa", "Polska", "PL8567346215", "")],
     "ES": [("Olivar Digital S.L.", "Calle Mayor 3", "28013 Madrid", "España", "ESB58378431", "")],
     "IT": [("Ferrante S.r.l.", "Via Roma 14", "20121 Milano (MI)", "Italia", "IT00743110157", "")],
-}  # fmt: skip
+}
 THINGS = [
     "Beratung",
     "Druckerpapier A4",

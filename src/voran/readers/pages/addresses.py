@@ -74,16 +74,14 @@ _ROLES = {
     "delivery": r"liefer(?:adresse|anschrift|ung an)|warenempf|ship(?:ped|ping)?[ -](?:to|address)"
     r"|deliver\w* (?:to|address)"
     r"|livraison|afleveradres|versand(?:adresse|anschrift)|zahlungsempf",
-    "buyer": r"rechnungs(?:adresse|anschrift|empf)|rechnung an|bill(?:ed|ing)?[ -](?:to|address)|invoice (?:to|address)"
-    r"|sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber"
-    r"|^(?:kunde|customer|client|buyer|empfanger|an|to|gast|mieter)\W*$"
-    r"|factuuradres|facturation|factur\w+ a|gebucht fur|issued to|recipient|nabywca|destinatario"
-    r"|anmelder|kundenanschrift",
-    "seller": r"verka?e?ufer|verkauft von|sold by|rechnungs(?:er|aus)?steller"
-    r"|^(?:lieferant|supplier|seller|vendor|from|von"
-    r"|absender|aussteller|vermieter)\W*$|leistender|leistungserbringer|auftragnehmer|service provider|issued by"
-    r"|(?:bill|invoice) from"
-    r"|vendeur|fournisseur|sprzedawca|gutschrift(?:s)?empf",
+    "addressee": r"rechnungs(?:adresse|anschrift|empf)|rechnung an|bill(?:ed|ing)?[ -](?:to|address)|issued to"
+    r"|invoice (?:to|address)|^(?:empfanger|an|to)\W*$|factuuradres|facturation|factur\w+ a|gebucht fur|recipient"
+    r"|destinatario|anmelder|gutschrifts?empf",
+    "buyer": r"sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber|nabywca|kundenanschrift"
+    r"|^(?:kunde|customer|cliente?|buyer|gast|mieter)\W*$",
+    "issuer": r"rechnungs(?:er|aus)?steller|^(?:from|von|absender|aussteller)\W*$|issued by|(?:bill|invoice) from",
+    "seller": r"verka?e?ufer|verkauft von|sold by|^(?:lieferant|supplier|seller|vendor|vermieter)\W*$|leistender"
+    r"|leistungserbringer|auftragnehmer|service provider|vendeur|fournisseur|sprzedawca",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
 _SALUTATION = re.compile(r"(?:herrn?|frau|firma|an)\W*$")
@@ -101,7 +99,7 @@ class Address:
     name: str
     lines: list[str]  # below the name
     country: str
-    role: str  # buyer, seller or delivery, if a label says so
+    role: str  # a key of _ROLES, if a label says so
     first: Span
     last: Span
     inline: bool
@@ -201,10 +199,11 @@ def _upward(document: Document, cell: Span) -> tuple[list[Span], str]:
     cells: list[Span] = []
     for above in islice(_aligned(document, cell, -1), 6):
         role = _ROLE.search(above.low)
-        if role and len(above.text) < role.end() + 22 and not LEGAL_FORM.search(above.low):
+        is_value = LEGAL_FORM.search(above.low) or above.before.endswith(":\t")
+        if role and len(above.text) < role.end() + 22 and not is_value:
             return cells, role.lastgroup or ""
         if _SALUTATION.match(above.low):
-            return [above, *cells], "buyer"
+            return [above, *cells], "addressee"
         if re.search("@|http|www", above.low):
             continue
         lower = cells[0] if cells else cell
@@ -215,7 +214,7 @@ def _upward(document: Document, cell: Span) -> tuple[list[Span], str]:
             apart
             or _postcode(above.text) is not None
             or _country(above.text)
-            or re.search(r"\d{4,5} ?[A-ZÄÖÜ]\D+$", above.text)
+            or re.search(r".\d{5} ?[A-ZÄÖÜ]\D+$", above.text)
         ):
             break
         cells.insert(0, above)

@@ -32,7 +32,10 @@ class Use(Enum):
     UNKNOWN = auto()
 
 
-_DOCUMENT = r"(?:rechnung|invoice|facture|factuur|fattura|factura|gutschrift|credit note|avoir|beleg|quittung|receipt)"
+_DOCUMENT = (
+    r"(?:rechnung|invoice|facture|factuur|fattura|factura|gutschrift(?:s?anzeige)?|credit note|avoir"
+    r"|beleg|quittung|receipt)"
+)
 _SUPPLY = (
     r"leistungs?-? ?(?:dat|zeit|tag|monat|period|erbr|ende)|liefer-?(?:dat|tag|termin|zeitp|zeitr)"
     r"|(?:leistung|lieferung)(?:en)?\b"
@@ -55,7 +58,8 @@ _USES = [
             r"|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
             r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung"
             r"|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
-            rf"|(?:\bzur?|for|to|bezug|unsere[r]?|storno der|abschlag\w*|anzahlung\w*|abzgl\.?) ?{_DOCUMENT}|schreiben",
+            r"|(?:\bzur?|for|to|bezug:?|unsere[r]?|storno der|abschlag\w*|anzahlung\w*"
+            rf"|abzgl\.?) ?{_DOCUMENT}|schreiben",
         ),
         (
             Use.ISSUED,
@@ -229,7 +233,7 @@ def _close_range(mention: Mention, previous: Mention | None, document: Document,
     if previous and not start:
         wrapped = previous.span.line.index == span.line.index - 1 and not span.line.text[0].isupper()
         between = f"{previous.span.after} {between}".strip() if wrapped else ""
-    if previous and re.fullmatch(rf"\s*(?:\d\d:\d\d)?\s*{_UNTIL}", between.replace("\t", " ")):
+    if previous and re.fullmatch(rf"\s*,?\s*(?:\d\d:\d\d(?: uhr)?)?\s*{_UNTIL}", between.replace("\t", " ")):
         mention.label, previous.use = previous.label, Use.OTHER
     elif short := _RANGE_START.search(span.before, start):
         mention.label = _label(document, span.line.span(short.start(), span.end), start)
@@ -263,8 +267,11 @@ def _issue(
         best, found = peers[0], peers + found
     rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
     repeated = sum(mention.day == best.day for mention in mentions) > 1
+    sole = all(mention.day == best.day for mention in mentions if mention.use not in (Use.DUE, Use.OTHER))
     in_head = not any(any(amounts_in(line.low)) for line in document.lines[3 : best.span.line.index][:40])
-    unlabelled = use in (Use.ORDERED, Use.SUPPLIED, Use.UNKNOWN) or (use is Use.ALONE and not in_head)
+    unlabelled = use in (Use.ORDERED, Use.SUPPLIED, Use.UNKNOWN) or (
+        use in (Use.ALONE, Use.TIMED) and not in_head and not sole
+    )
     if best.swapped:
         rivals.insert(0, best.swapped)
     if rivals:
@@ -308,7 +315,7 @@ def _unlabelled_supply(
     mentions: list[Mention], document: Document, issued: date | None
 ) -> tuple[date | None, list[Doubt]]:
     # A date that nothing explains matters only if it would move the supply to another month.
-    unexplained = [mention for mention in mentions if mention.use in (Use.UNKNOWN, Use.ALONE)]
+    unexplained = [mention for mention in mentions if mention.use in (Use.UNKNOWN, Use.ALONE, Use.TIMED)]
     for other in (mention.day for mention in unexplained):
         if issued and abs((other - issued).days) < 100 and other.month != issued.month:
             return None, [Doubt("supplied", say("The page names {day}, which may be the date of supply.", day=other))]

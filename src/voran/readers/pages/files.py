@@ -97,10 +97,14 @@ def _with_letterhead(invoice: Invoice, pdf: "Pdf", own: Party | None) -> Invoice
     seen = read_document(Document([_recognised(pdf, 0)], scanned=True), own)
     if any(doubt.field == "parties" for doubt in seen.doubts) or not seen.seller.name:
         return invoice
-    doubts = tuple(doubt for doubt in invoice.doubts if doubt.field != "parties")
-    others = [other for other in invoice.alternatives if doubts and other.seller == seller]
-    alternatives = tuple(replace(other, seller=seen.seller, buyer=seen.buyer, doubts=doubts) for other in others)
-    return replace(invoice, seller=seen.seller, buyer=seen.buyer, doubts=doubts, alternatives=alternatives)
+
+    def settled(reading: Invoice) -> Invoice:
+        doubts = tuple(doubt for doubt in reading.doubts if doubt.field != "parties")
+        return replace(reading, seller=seen.seller, buyer=seen.buyer, doubts=doubts)
+
+    others = [other for other in invoice.alternatives if other.seller == seller]
+    alternatives = tuple(map(settled, others))
+    return replace(settled(invoice), alternatives=alternatives)
 
 
 def _recognised(pdf: "Pdf", index: int) -> Rows:

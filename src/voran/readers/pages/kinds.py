@@ -15,7 +15,8 @@ _TITLES = {
     r"|(?:payment |first |second |final )?reminder|overdue notice|relance|(?:betalings)?herinnering|aanmaning",
     "proforma": r"pro[ -]?forma(?:[ -]?(?:rechnung|invoice))?|facture pro[ -]?forma",
     "customs": r"(?:einfuhr)?abgabenbescheid|zollbescheid|(?:steuer)?bescheid uber einfuhrabgaben",
-    "credit": r"(?:[a-z]+s-?|honorar|kaufmannische )?gutschrift|storno(?:-?rechnung|beleg)?|stornierung|rechnungsstorno"
+    "credit": r"(?:[a-z-]{0,20}|kaufmannische )gutschrift(?:s?(?:anzeige|beleg))?|storno(?:-?rechnung|beleg)?"
+    r"|stornierung|rechnungsstorno"
     r"|credit ?(?:note|memo|invoice)|(?:facture d')?avoir|credit(?:nota|factuur)|nota di credito|cancellation invoice"
     r"|refund(?: receipt)?|erstattungsbeleg",
     "correction": r"rechnungs(?:korrektur|berichtigung)|korrektur(?:rechnung|beleg)"
@@ -48,10 +49,11 @@ _EARNED = re.compile(
 _AFTER_TITLE = (
     r"(?:$|\S*\d|(?:nr|no|n|nummer|number|zur?|vom|fur|for|from|to|uber|des|kopie|copy|paid|der|r[eg] \d+)\b|(?<=\()|/)"
 )
+_ASKS_PAYMENT = re.compile(r"u?e?berweisen sie|zahlbar (?:bis|inner|sofort)|please (?:pay|remit)")
 _DEMANDS = re.compile(r"rechnungs-?(?:betrag|datum|nummer|nr)|invoice (?:number|no|date|total)|u?e?berweisen sie")
 _REFUND = re.compile(
     r"storn|retoure|ruck(?:gabe|sendung|nahme|erstatt)|erstatt|reklam|korrektur|nachlass|kulanz|mangel|bonus|\(381\)"
-    r"|(?:zur?|auf|unsere|der|ursprungs|original) ?rechnung|rechnungs?-?(?: ?nr|nummer)"
+    r"|(?:zur?|auf|unsere|der|ursprungs|original|bezug)\W{0,2}rechnung|rechnungs?-?(?: ?nr|nummer)"
 )
 _NOT_AN_INVOICE = re.compile(r"(?:dies|dieses \w+) ist keine rechnung|this is not an invoice")
 _STATEMENT = re.compile(
@@ -90,12 +92,14 @@ def sort_of(document: Document) -> Sort:
     if _NOT_AN_INVOICE.search(document.low) and not titles.keys() & {"reminder", "receipt"}:
         return Sort(InvoiceKind.QUOTE)
     if not titles:
-        return Sort(InvoiceKind.INVOICE, titled=False)
+        return Sort(InvoiceKind.INVOICE, titled=False, doubts=_hinted_credit(document))
     name = _leading(titles, document)
     doubts = _kind_doubts(name, titles, document)
     if name == "self_billed" or (name == "credit" and "gutschrift" in titles[name].low):
         sort = _gutschrift(document, named=name == "self_billed")
         return sort._replace(doubts=(*sort.doubts, *doubts))
+    if name == "correction":
+        return _correction(document, titles[name])
     if name == "receipt":
         return _receipt(document, titles[name])
     return Sort(_KINDS.get(name, InvoiceKind.INVOICE), credit=name == "credit", doubts=doubts)
@@ -145,13 +149,29 @@ def _kind_doubts(name: str, titles: dict[str, Span], document: Document) -> tupl
         return (Doubt("sign", say("This may be an invoice or a credit note.")),)
     if name == "reminder" and "invoice" in titles and _is_large(titles["invoice"], document):
         return (Doubt("kind", say("This may be an invoice, or only a reminder.")),)
-    if (
-        name == "credit"
-        and re.search(r"u?e?berweisen sie|please (?:pay|remit)", document.low)
-        and not _is_negative(document)
-    ):
+    if name == "credit" and _ASKS_PAYMENT.search(document.low) and not _is_negative(document):
         return (Doubt("sign", say("This credit note asks for a payment, so it may be a charge.")),)
+    return _hinted_credit(document) if name == "invoice" else ()
+
+
+def _hinted_credit(document: Document) -> tuple[Doubt, ...]:
+    """A heading such as "Rechnung / Gutschrift" over amounts without a sign."""
+    cells = (cell for line in document.lines[:30] for cell in line.cells if _is_large(cell, document))
+    if any(re.search("gutschrift|storno|credit note|refund", cell.low) for cell in cells) and not _is_negative(
+        document
+    ):
+        return (Doubt("sign", say("This may be an invoice or a credit note.")),)
     return ()
+
+
+def _correction(document: Document, title: Span) -> Sort:
+    """Many programs call a refund "Rechnungskorrektur", and print it without a sign."""
+    if _is_negative(document) or "korrektur" not in title.low or _ASKS_PAYMENT.search(document.low):
+        return Sort(InvoiceKind.CORRECTION)
+    if re.search(r"erstatt|gutschrift|gutgeschrieben|guthaben|schreiben .{0,60}\bgut\b", document.low):
+        return Sort(InvoiceKind.CORRECTION, credit=True)
+    doubt = Doubt("sign", say("This correction may be a refund, or replace the invoice."))
+    return Sort(InvoiceKind.CORRECTION, doubts=(doubt,))
 
 
 def _is_negative(document: Document) -> bool:

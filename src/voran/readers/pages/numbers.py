@@ -11,7 +11,8 @@ from voran.readers.pages.values import YEAR, amounts_in, dates_in
 _NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|n\.|#|(?<!abrechnungs-)id\b)"
 _INVOICE = r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|honorarnote)"
 _CREDIT = (
-    r"(?:gutschrift|credit ?(?:note|memo)|avoir|creditnota|(?:rechnungs)?korrektur|storno(?:beleg)?"
+    r"(?:[a-z-]{0,16}gutschrift(?:s?anzeige)?|credit ?(?:note|memo)|avoir|creditnota"
+    r"|(?:rechnungs)?korrektur|storno(?:beleg)?"
     r"|(?:storno|korrektur)-?rechnung)"
 )
 _OTHER = r"(?:angebot|auftragsbestatigung|lieferschein|quote|quotation|kostenvoranschlag|mahnung)"
@@ -136,7 +137,18 @@ def _labelled(document: Document) -> Iterator[Numbered]:
                     cited = _CITED.search(label.before.split("\t")[-1]) or _CITING_LABEL.search(
                         label.low + label.after[:6]
                     )
-                    yield Numbered(rank, value.text, value, bool(cited or prepayment))
+                    yield Numbered(
+                        Rank.TITLE if _is_under_title(document, label, rank) else rank,
+                        value.text,
+                        value,
+                        bool(cited or prepayment),
+                    )
+
+
+def _is_under_title(document: Document, label: Span, rank: Rank) -> bool:
+    """A bare "Nr." is the invoice's if it follows the word "Rechnung" at once."""
+    before = document.lines[max(0, label.line.index - 1) : label.line.index] if rank is Rank.BARE else []
+    return any(re.fullmatch(rf"(?:tax )?{_INVOICE}", cell.low) for line in before for cell in line.cells)
 
 
 def _value_for(document: Document, label: Span, rank: Rank) -> Span | None:

@@ -15,6 +15,7 @@ from voran.text import say
 from voran.vat.countries import EU, compact_vat_id, vat_id_country
 
 _CLEAR_LEAD = 2.5
+_RECEIVING = ("addressee", "buyer")
 _ADDRESSED = re.compile(
     r"^(?:(?:rechnung|invoice|beleg|receipt) (?:fur|an|for|to) |(?:kunde|customer|gast|account billed) ?:)"
 )
@@ -53,7 +54,11 @@ def parties(document: Document, own: Party | None, *, self_billed: bool) -> Part
     _hand_out(marks, issuer, addressee, own, self_billed=self_billed)
     seller, buyer = (addressee, issuer) if self_billed else (issuer, addressee)
     delivered = next((_country_of(a) for a in found if a.role == "delivery" and not _is_payee(a, document)), "")
-    doubts = _doubts(issuer, addressee, document) if own else ()
+    doubts = (
+        ()
+        if not own or _is_clear(issuer, addressee, document)
+        else (Doubt("parties", say("The page leaves open who is the seller and who the buyer.")),)
+    )
     return Parties(_party(seller, own, document), _party(buyer, own, document), delivered, doubts)
 
 
@@ -72,24 +77,24 @@ def _same_name(one: str, other: str) -> bool:
     return bool(short) and (fuzz.ratio(short, long) >= 90 or (len(short) >= 8 and long.startswith(short)))
 
 
-def _is_own(address: Address, own: Party) -> bool:
+def _is_own(address: Address, own: Party, *, scanned: bool) -> bool:
     """The company's name anywhere, or part of it, such as the owner's name, at the company's address."""
-    mine = _key(own.name)
-    if mine and any(fuzz.ratio(_key(text), mine) >= 92 for text in [address.name, *address.lines[:-2]]):
+    mine, leeway = _key(own.name), 7 * scanned
+    if mine and any(fuzz.ratio(_key(text), mine) >= 92 - leeway for text in [address.name, *address.lines[:-2]]):
         return True
     if not own.address:
         return _same_name(address.name, own.name)
     home = _key(own.address).replace("strase", "str")
     parts = [_key(line).replace("strase", "str") for line in address.lines[-2:]]
     words = set(re.findall(r"[a-z]{4,}", LEGAL_FORM.sub("", fold(own.name))))
-    at_home = all(fuzz.partial_ratio(part, home) >= 90 for part in parts)
+    at_home = all(fuzz.partial_ratio(part, home) >= 90 - leeway for part in parts)
     return at_home and (not address.name or any(word in address.low for word in words))
 
 
 def _entities(found: list[Address], document: Document, own: Party | None) -> list[Entity]:
     entities: list[Entity] = []
     for address in found[:40]:
-        mine = bool(own and _is_own(address, own))
+        mine = bool(own and _is_own(address, own, scanned=document.scanned))
         for entity in entities:
             same_place = not (address.name and entity.name) and _key(address.lines[-1]) in _key(entity.addresses[0].low)
             if entity.is_own == mine and (mine or _same_name(entity.name, address.name) or same_place):
@@ -118,6 +123,7 @@ def _weigh_places(entities: list[Entity], document: Document, *, self_billed: bo
     for entity in entities:
         roles = {address.role for address in entity.addresses}
         entity.standing += (-6 if self_billed else 6) * (("seller" in roles) - ("buyer" in roles))
+        entity.standing += 6 * (("issuer" in roles) - ("addressee" in roles))
         plain = [address for address in entity.addresses if not address.role]
         entity.standing += 1.5 * any(address.inline for address in plain)
         entity.standing += 2 * any(_in_footer(address.first, document) for address in plain)
@@ -160,15 +166,12 @@ def _is_right_under(block: Address, sender: Address) -> bool:
 
 def _in_footer(span: Span, document: Document) -> bool:
     """Under the last amount of its page."""
-    rest = document.lines[span.line.index :][:15]
-    before = document.lines[: span.line.index][-60:]
-    amount = re.compile(r"\d[.,]\d\d(?![\d.])")
-    later = [
-        line for line in rest if line.page == span.line.page and amount.search(line.text) and "kapital" not in line.low
+    at, page = span.line.index, span.line.page
+    around = (line for line in document.lines[max(0, at - 60) : at + 15] if line.page == page)
+    priced = [
+        line.index for line in around if re.search(r"\d[.,]\d\d(?![\d.])", line.text) and "apital" not in line.low
     ]
-    return (
-        not later and len(rest) > 0 and any(amount.search(line.text) for line in before if line.page == span.line.page)
-    )
+    return bool(priced) and priced[-1] < at
 
 
 def _belongs(mark: Identifier, own: Party) -> bool:
@@ -205,23 +208,21 @@ def _weigh_identity(entities: list[Entity], marks: list[Identifier], own: Party,
 def _is_in_block(mark: Identifier, entities: list[Entity]) -> bool:
     """An ID right under the addressee's block says nothing about who wrote the page."""
     return any(
-        _follows(mark, a) for entity in entities for a in entity.addresses if a.role == "buyer" or entity.standing < 0
+        _follows(mark, a)
+        for entity in entities
+        for a in entity.addresses
+        if a.role in _RECEIVING or entity.standing < 0
     )
 
 
 def _follows(mark: Identifier, address: Address) -> bool:
-    span, last = mark.span, address.last
-    if (
-        span.line.page != last.line.page
-        or not address.first.top - span.height <= span.top < last.bottom + 4.5 * last.height
-    ):
-        return False
-    return (
-        span.line is last.line
-        if address.inline
-        else min(address.first.left, last.left) - 2 * last.height <= span.left
-        and span.cell.left < last.left + 3 * last.height
-    )
+    """Whether it stands in the address's line, or in its block or just under it."""
+    span, first, last = mark.span, address.first, address.last
+    if address.inline or span.line.page != last.line.page:
+        return span.line is last.line
+    near = first.top - span.height <= span.top < last.bottom + 4.5 * last.height
+    starts_inside = span.left >= min(first.left, last.left) - 2 * last.height
+    return near and starts_inside and span.cell.left < last.left + 3 * last.height
 
 
 def _sides(entities: list[Entity], document: Document) -> tuple[Entity, Entity]:
@@ -230,7 +231,10 @@ def _sides(entities: list[Entity], document: Document) -> tuple[Entity, Entity]:
         mine = next((entity for entity in ranked[1:] if entity.is_own), None)
         # A till receipt's further addresses are the shop's head office or operator.
         addressed = [e for e in ranked[1:] if any(_is_addressee(address, document) for address in e.addresses)]
-        return ranked[0], mine or min(addressed, key=lambda entity: entity.standing, default=Entity(""))
+        billed = [e for e in addressed if any(address.role in _RECEIVING for address in e.addresses)]
+        if mine and (mine in billed or not billed):
+            return ranked[0], mine
+        return ranked[0], min(billed or addressed, key=lambda entity: entity.standing, default=Entity(""))
     if ranked and (ranked[0].standing > 0 or (ranked[0].standing == 0 and not ranked[0].is_own)):
         ranked[0].name = ranked[0].name or _letterhead(document, "")
         return ranked[0], Entity("")
@@ -313,21 +317,22 @@ def _likely_country(party: Party, document: Document) -> str:
     return "DE" if party.tax_number or (german and re.search(r"(?:^| )\d{5} ?\D+$", place)) else ""
 
 
-def _doubts(issuer: Entity, addressee: Entity, document: Document) -> tuple[Doubt, ...]:
-    if issuer.is_own or addressee.is_own:
-        clear = issuer.standing - addressee.standing >= _CLEAR_LEAD
-        # Where the sender's letterhead is a picture, only the company's own name and VAT ID are left.
-        private = any(mark.sort != "vat_id" for mark in issuer.identifiers)
-        loose = [mark for mark in addressee.identifiers if not (mark.addressees or _is_in_block(mark, [addressee]))]
-        if issuer.is_own:
-            labelled = any(address.role for address in addressee.addresses)
-            clear = clear and (labelled or (bool(addressee.name) and (private or not loose)) or (private and not loose))
-    else:
-        # On the company's own letterhead its name may be a picture; then the only address is the customer's.
-        clear = (
-            bool(issuer.identifiers or addressee.name)
-            or issuer.standing > 0
-            or document.is_roll
-            or not issuer.addresses
-        )
-    return () if clear else (Doubt("parties", say("The page leaves open who is the seller and who the buyer.")),)
+def _is_clear(issuer: Entity, addressee: Entity, document: Document) -> bool:
+    """A lead in standing is not enough where a letterhead may be a picture, or OCR may have lost the small print."""
+    if not (issuer.is_own or addressee.is_own):
+        # The only address on the company's own letterhead is the customer's.
+        lone_address = issuer.addresses and not (issuer.identifiers or addressee.name or issuer.standing > 0)
+        return document.is_roll or not lone_address
+    if issuer.standing - addressee.standing < _CLEAR_LEAD:
+        return False
+    if any(address.role for address in addressee.addresses):
+        return True
+    if addressee.is_own:
+        return bool(issuer.identifiers) or (bool(issuer.addresses) and not _has_private_mark(addressee))
+    stray = [mark for mark in addressee.identifiers if not (mark.addressees or _is_in_block(mark, [addressee]))]
+    return bool(addressee.name) + _has_private_mark(issuer) + (not stray) >= 2
+
+
+def _has_private_mark(entity: Entity) -> bool:
+    """A tax number or an account to pay into, which only the issuer prints."""
+    return any(mark.sort != "vat_id" and not mark.addressees for mark in entity.identifiers)

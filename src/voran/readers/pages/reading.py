@@ -14,7 +14,8 @@ from voran.readers.pages.parties import parties
 from voran.readers.pages.sums import SMALL_INVOICE, with_sums
 from voran.readers.pages.values import as_rate
 from voran.readers.records import Doubt, Invoice, InvoiceKind, Party
-from voran.text import say
+from voran.text import Text, say
+from voran.vat.countries import EU, valid_vat_id, vat_id_country
 
 _PERCENT = r"(\d{1,2}(?:[.,]\d\d?)?) ?%"
 _SKONTO = re.compile(
@@ -39,6 +40,7 @@ def read_document(document: Document, own: Party | None) -> Invoice:
         buyer=sides.buyer,
         delivered_to=sides.delivered_to,
         skonto=_skonto(document),
+        remarks=_misread_ids(document, sides.seller, sides.buyer),
         doubts=(*sort.doubts, *sides.doubts),
     )
     dated = with_dates(invoice, document)
@@ -52,10 +54,25 @@ def read_document(document: Document, own: Party | None) -> Invoice:
         doubts = tuple(doubt for doubt in doubts if doubt.field == "kind")
     others = [*invoice.alternatives, *(replace(invoice, issued=other.issued) for other in dated.alternatives)]
     others += [replace(invoice, number=number) for number in found.rivals[:2]]
+    if any(doubt.field == "sign" for doubt in sort.doubts):
+        others.append(with_sums(replace(dated, alternatives=()), document, credit=not sort.credit))
     if sides.doubts:
         others.append(replace(invoice, seller=invoice.buyer, buyer=invoice.seller))
-    alternatives = tuple(replace(other, doubts=doubts, alternatives=()) for other in others) if doubts else ()
+    alternatives = tuple(
+        replace(other, doubts=tuple(dict.fromkeys(doubts + other.doubts)), alternatives=())
+        for other in others
+        if doubts
+    )
     return replace(invoice, text=document.text, doubts=doubts, alternatives=alternatives)
+
+
+def _misread_ids(document: Document, *sides: Party) -> tuple[Text, ...]:
+    ids = [party.vat_id for party in sides if document.scanned and vat_id_country(party.vat_id) in EU]
+    return tuple(
+        say("The VAT ID {vat_id} fails its check digit, so it may be misread.", vat_id=each)
+        for each in ids
+        if not valid_vat_id(each)
+    )
 
 
 def _skonto(document: Document) -> tuple[Decimal, ...]:

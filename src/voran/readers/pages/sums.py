@@ -47,7 +47,14 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     doubts += _other_invoices(amounts, found, currency)
     is_vat = not any(_SALES_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     is_vat = is_vat and not (invoice.seller.country == "US" and not re.search(r"\bvat\b|\bust|mwst", document.low))
-    others = [_filled(base, other, sign, is_vat) for other in found[1:5] if doubts and other.score > best.score - 6]
+    # A payment can confirm an alternative's total, but not its tax, so each keeps its own doubts about that.
+    others = [
+        changed(
+            _filled(base, other, sign, is_vat), doubts=tuple(_rate_doubts(amounts, other, [], invoice.seller.country))
+        )
+        for other in found[1:5]
+        if doubts and other.score > best.score - 6
+    ]
     result = _filled(base, best, sign, is_vat)
     return changed(
         result,
