@@ -26,6 +26,7 @@ class Payment(Struct, frozen=True, kw_only=True):
 
     kind: Kind
     period: Period
+    correction: bool
     declared: int
     amount: int | None  # what this filing adds: for a correction the difference, if the figure before is known
     paid: int | None  # for the period, as the statements show; None where a payment holds other taxes too
@@ -49,14 +50,25 @@ class Payment(Struct, frozen=True, kw_only=True):
                 amount=Money(self.to_pay),
                 day=self.due,
             )
+        if self.to_pay < 0 and self.correction:
+            return say(
+                "The tax falls by {amount}. The tax office settles what was overpaid.", amount=Money(-self.to_pay)
+            )
         if self.to_pay < 0:
             return say("The tax office owes you {amount}, once it agrees.", amount=Money(-self.to_pay))
-        return say("The statements show it as settled.") if self.amount else say("There is nothing to pay.")
+        return (
+            say("The statements show it as settled.")
+            if self.paid and not self.open
+            else say("This filing adds nothing to pay.")
+        )
 
 
 def payment_of(run: Run) -> Payment | None:
     """None unless the run is filed, with a known result."""
-    return _payment(run.company, run, calendar.paid(books_of(run.company))) if _result(run) is not None else None
+    if _result(run) is None:
+        return None
+    company = Company.objects.get(pk=run.company_id)
+    return _payment(company, run, calendar.paid(books_of(company)))
 
 
 def payments(access: Access) -> list[Payment]:
@@ -97,13 +109,14 @@ def _payment(company: Company, run: Run, paid_for: dict[Period, int | None]) -> 
     if amount is None:
         to_pay = declared - paid if paid else None
     else:
-        # Between nothing and the amount: an earlier payment may just not be in the statements yet.
-        to_pay = amount if paid is None else sorted((0, declared - paid, amount))[1]
+        # Never more than the amount: an earlier payment may just not be in the statements yet.
+        to_pay = sorted((0, declared - paid, amount))[1] if paid else amount
     reference = f"StNr {printed(company.tax_number)} USt {_period_words(run.period)}"
     payable = to_pay and 0 < to_pay <= _MOST_IN_A_GIROCODE and company.office_iban and not run.practice
     return Payment(
         kind=run.kind,
         period=run.period,
+        correction=run.correction,
         declared=declared,
         amount=amount,
         paid=paid,

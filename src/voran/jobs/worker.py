@@ -7,7 +7,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from voran.core.home import database_file, home
 
@@ -53,6 +52,7 @@ def consume(threads: int = THREADS) -> None:
     from django.db import connection
     from huey import PostgresHuey, SqliteHuey, crontab
 
+    from voran.core.models import Notice
     from voran.jobs import notifying, sweeping
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
@@ -61,36 +61,43 @@ def consume(threads: int = THREADS) -> None:
     else:
         huey = PostgresHuey("voran", dsn=os.environ["VORAN_DATABASE_URL"], results=False)
     deliver = huey.task(name="deliver")(_job(notifying.deliver))
-    look_at = huey.task(name="look_at")(_job(sweeping.look_at))
 
-    def deliver_due(_: int) -> None:
+    @huey.task(name="send_news", priority=-1)  # after the looks that are queued
+    @_job
+    def send_news() -> None:
         deliver.map(notifying.due_targets())
 
-    def come_round(_: int) -> None:
+    @huey.task(name="look_at")
+    @_job
+    def look_at(company_id: int) -> None:
+        sweeping.look_at(company_id)
+        if Notice.objects.filter(company_id=company_id, sent_at=None).exists():
+            send_news()
+
+    @huey.periodic_task(crontab(), name="come_round")
+    @_job
+    def come_round() -> None:
         if not huey.pending_count():  # else the last pass is still being worked off
             look_at.map(sweeping.begin_pass())
-            send_news(0)
+            send_news()
 
-    send_news = huey.task(name="send_news")(_job(deliver_due))
-    begin = _job(come_round)
-    huey.periodic_task(crontab(), name="come_round")(lambda: begin(0))
     connection.close()
     huey.create_consumer(workers=threads, max_delay=2, graceful_signal="TERM", shutdown_timeout=SECONDS_TO_FINISH).run()
 
 
-def _job(work: Callable[[int], Any]) -> Callable[[int], None]:
+def _job(work: Callable[..., object]) -> Callable[..., None]:
     """One slow company or target must not take all threads, so a job that is running here is not begun again."""
     from django.db import close_old_connections
 
-    busy: dict[int, object] = {}
+    busy: dict[tuple[int, ...], object] = {}
 
-    def job(number: int) -> None:
-        if busy.setdefault(number, mine := object()) is mine:
+    def job(*numbers: int) -> None:
+        if busy.setdefault(numbers, mine := object()) is mine:
             try:
                 close_old_connections()
-                work(number)
+                work(*numbers)
             finally:
-                del busy[number]
+                del busy[numbers]
 
     return job
 
