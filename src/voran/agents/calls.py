@@ -46,9 +46,9 @@ def converse(
     """Writes the answer and its cost into the attempt, or raises Refusal."""
     images = workflow.images(task.case) if workflow.images and endpoint.sees else []
     prompt, case = attempt.prompt.text if attempt.prompt else workflow.prompt, msgspec.json.encode(task.case).decode()
-    content = [case, *(messages.BinaryContent(each, media_type="image/jpeg") for each in images)]
-    parts = [messages.SystemPromptPart(prompt), messages.UserPromptPart(content if images else case)]
-    history: list[messages.ModelMessage] = [messages.ModelRequest(parts)]
+    pictures = [messages.BinaryContent(each, media_type="image/jpeg") for each in images]
+    question = messages.UserPromptPart([case, *pictures] if pictures else case)
+    history: list[messages.ModelMessage] = [messages.ModelRequest([messages.SystemPromptPart(prompt), question])]
     schema = json_schema(workflow.schema)
     parameters = _parameters(schema, task.tools, endpoint)
     # No token is shorter than a byte.
@@ -178,7 +178,7 @@ class _Line:
             reply = await model_request(
                 self._model,
                 history,
-                model_settings={"max_tokens": self._ceilings.reply_tokens, "temperature": 0},
+                model_settings={"max_tokens": self._ceilings.reply_tokens},
                 model_request_parameters=parameters,
                 instrument=False,
             )
@@ -231,7 +231,9 @@ class _Line:
         client = AsyncOpenAI(**options)
         if client.base_url.host == "api.openai.com":
             return OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=client))
-        return OpenAIChatModel(endpoint.model, provider=OpenAICompatibleProvider("compatible", openai_client=client))
+        # The large providers' newer models refuse a temperature, and local ones wander without it.
+        provider = OpenAICompatibleProvider("compatible", openai_client=client)
+        return OpenAIChatModel(endpoint.model, provider=provider, settings={"temperature": 0})
 
     async def _bound(self, response: httpx2.Response) -> None:
         if response.headers.get("Content-Encoding", "identity") != "identity":

@@ -120,7 +120,8 @@ def _scores(
 ) -> dict[str, Any]:
     """The proposers in the order in which they run, so that a model is judged on what it would be asked."""
     results, cost, seconds = {}, 0, 0.0
-    endpoints, failures = policies.endpoints_of(policy), []
+    endpoints = policies.endpoints_of(policy)
+    failures: list[Text] = []
     for example in examples:
         attempts: list[Attempt[Any]] = [of_built_in(workflow, example.case)]
         if not attempts[0].ends_the_task and not failures:

@@ -142,10 +142,8 @@ def record(
     for (_, attempt), plan, row in zip(done, plans, runs, strict=True):
         if plan.write:
             plan.write(row.pk)
-        refusal = attempt.refusal
-        outcomes.append(
-            Outcome(row.pk, plan.effect, plan.note, None if refusal else attempt.proposal, refusal and refusal.code)
-        )
+        code = attempt.refusal.code if attempt.refusal else None
+        outcomes.append(Outcome(row.pk, plan.effect, plan.note, None if code else attempt.proposal, code))
     return outcomes
 
 

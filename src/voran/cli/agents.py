@@ -180,7 +180,7 @@ def eval_(
 def _show_evals(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         output.line(say("Eval {number}: {workflow}", number=row["eval"], workflow=row["workflow"]), "bold")
-        sides = [(say("Active"), row["active"])]
+        sides = [(str(say("Active")), row["active"])]
         if row["model"]:
             sides.append((f"{row['model']} v{row['prompt_version']}", row["candidate"]))
         keys = ("cases", "right", "wrong", "refused", "cost_usd", "seconds")

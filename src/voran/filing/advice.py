@@ -74,7 +74,7 @@ def suggest(access: Access, period: Period, item_id: str = "", kind: Kind = Kind
         raise NotFound("{id} does not block this return.", id=item_id)
     asking, rows = policies.with_model(company.pk, ADVICE.name) is not None, []
     for blocker, item in found[:MOST_ITEMS]:
-        row = {"id": item.id, "type": blocker.type, "problem": str(item.reason), "run": None}
+        row: dict[str, Any] = {"id": item.id, "type": blocker.type, "problem": str(item.reason), "run": None}
         row |= {
             "explanation": str(say("The usual way to resolve it:")),
             "commands": [item.command] * bool(item.command),

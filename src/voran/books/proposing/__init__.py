@@ -47,8 +47,8 @@ def hand_in(access: Access, kind: str, subject: str, proposal: Mapping[str, Any]
 
     books = books_of(access.company())
     workflow = _workflow(kind)
-    task_for = {"transaction": transactions.task_for, "document": documents.task_for, "match": matches.task_for}[kind]
-    return running.hand_in(access, workflow, task_for(books, subject), proposal, agent).data()
+    task = {"transaction": transactions, "document": documents, "match": matches}[kind].task_for(books, subject)
+    return running.hand_in(access, workflow, task, proposal, agent).data()
 
 
 def schema_of(kind: str) -> dict[str, Any]:
