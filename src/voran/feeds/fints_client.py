@@ -16,6 +16,7 @@ from voran.feeds import network
 from voran.feeds.kinds import Bank
 from voran.feeds.managing import product_id
 from voran.feeds.visit import NeedsPerson
+from voran.text import say
 
 LARGEST_ANSWER = 128 * 2**20
 _WRONG_PIN = {"3931", "3938", "9340", "9910", "9930", "9931", "9942"}
@@ -96,8 +97,8 @@ class _Connection:
             if introduced or message.find_segment_first("HKEND") or all(map(_NO_ROWS.search, causes.values())):
                 return
             if _NEEDS_TAN in errors or not message.find_segment_first("HKIDN"):
-                kind = NeedsPerson if _NEEDS_TAN in errors or len(self._secrets) > 1 else Refused
-                raise kind("The bank refused: {words}", words=words)
+                text = say("The bank refused: {words}", words=words)
+                raise NeedsPerson(text) if _NEEDS_TAN in errors else Refused(text)
         # Banks do not agree on the code for a wrong PIN, so every refused login counts as one.
         raise WrongPin(
             "The bank refused the login: {words}. So that the account is not locked, Voran has forgotten the PIN. "
@@ -119,7 +120,7 @@ class Client(FinTS3PinTanClient):  # type: ignore[misc]
             product_version=__version__[:5],
             from_data=state,
         )
-        self.connection = _Connection(settings, address, [pin] if tan is None else [pin, tan])
+        self.connection = _Connection(settings, address, [pin, tan or ""])
 
     def order(self, segment: Any) -> Any:
         """The bank's answer, or a `NeedTANResponse`."""

@@ -63,7 +63,7 @@ class Bank(Settings, frozen=True, kw_only=True):
 
 
 class Mail(Settings, frozen=True, kw_only=True):
-    host: Annotated[_Words, Meta(pattern=r"\A[^\s/@]+\Z")]
+    host: Annotated[str, Meta(pattern=r"\A[\w.:-]{1,253}\Z")]
     login: _Words
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     folder: _Words = "INBOX"
@@ -101,6 +101,8 @@ INTERVALS = {
 
 def parse_settings(kind: Kind, typed: Mapping[str, object]) -> Settings:
     """From what a form or a command gave. An empty field is one that was left out."""
+    if unknown := typed.keys() - SETTINGS[kind].__struct_fields__:
+        raise Refused("A {kind} feed has no setting “{field}”.", kind=kind, field=min(unknown))
     given = {name: value.strip() if isinstance(value, str) else value for name, value in typed.items()}
     given = {name: value for name, value in given.items() if value not in ("", None)}
     if "blz" in given:
@@ -111,6 +113,4 @@ def parse_settings(kind: Kind, typed: Mapping[str, object]) -> Settings:
         return msgspec.convert(msgspec.to_builtins(given), SETTINGS[kind], strict=False)
     except msgspec.ValidationError as error:
         field = re.findall(r"`(?:\$\.)?(\w+)[^`]*`", str(error))[-1]
-        if field not in SETTINGS[kind].__struct_fields__:
-            raise Refused("A {kind} feed has no setting “{field}”.", kind=kind, field=field) from None
         raise Refused("The setting “{field}” is missing or not valid. Check it.", field=field) from None

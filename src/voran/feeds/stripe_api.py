@@ -1,5 +1,6 @@
 """The few calls that Voran makes to Stripe, through its SDK, with the answers as typed records."""
 
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -41,6 +42,7 @@ class Source(Struct, kw_only=True):
     metadata: dict[str, Any] | None = None
     charge: str | None = None  # of a refund or a dispute
     balance_transaction: str | None = None
+    failure_balance_transaction: str | None = None  # brings a failed refund back
     billing_details: Contact | None = None
     shipping: Contact | None = None
     captured: bool | None = None
@@ -93,6 +95,7 @@ class StripeAccount:
         import stripe
 
         stripe.enable_telemetry = False
+        logging.getLogger("stripe").setLevel(logging.WARNING)  # below that it quotes whole answers
         key, url = unseal(feed.secret), os.environ.get("VORAN_STRIPE_URL")
         self.live = "_live_" in key
         self._api = stripe.StripeClient(

@@ -116,10 +116,10 @@ def _at_stripe(company: Company, refund: Refund) -> _Charge:
     problem = Refused("Refunds are paid through Stripe. Connect it first: voran feed add stripe")
     for feed in feeds:
         account = StripeAccount(feed)
+        if account.live and company.practice:
+            raise Refused("A practice company pays no real money. Connect Stripe with a test key.")
         try:
             charge = account.movement(refund.sale).source
-            if account.live and company.practice:
-                raise Refused("A practice company pays no real money. Connect Stripe with a test key.")
             if charge is None or charge.object != "charge":
                 raise Refused("At Stripe, this order was not paid by a charge that Voran can refund.")
             return _Charge(feed.pk, charge, account.refunds(charge.id))

@@ -14,6 +14,7 @@ from voran.core.models import Operation
 from voran.errors import Refused
 from voran.feeds.locks import Busy
 from voran.feeds.sources.stripe import report
+from voran.feeds.stripe_api import StripeAccount
 from voran.refunds import paying
 from voran.refunds.models import Refund
 
@@ -60,7 +61,13 @@ def _update(access: Access, refund: Refund, operation: Operation) -> None:
         with locked(access, Role.BOOKKEEPER) as company:
             paying.move(company, access, refund, state)
     if state is State.PAID and found.balance_transaction and not refund.movement:
-        # The row has Stripe's own ID and day, so the feed and any report bring the same payment and not a second.
-        take_in(Access.of_voran(access.company_id), [report(account, [account.movement(found.balance_transaction)])])
+        _book(access, account, found.balance_transaction)
         refund.movement, refund.stripe_id = found.balance_transaction, found.id
         refund.save(update_fields=["movement", "stripe_id"])
+    elif found.balance_transaction and found.failure_balance_transaction:
+        _book(access, account, found.balance_transaction, found.failure_balance_transaction)
+
+
+def _book(access: Access, account: StripeAccount, *movements: str) -> None:
+    """A row has Stripe's own ID and day, so the feed and any report bring the same payment and not a second."""
+    take_in(Access.of_voran(access.company_id), [report(account, [account.movement(each) for each in movements])])

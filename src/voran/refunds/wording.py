@@ -12,11 +12,11 @@ def _any(words: str) -> re.Pattern[str]:
     return re.compile(words, re.IGNORECASE)
 
 
-_EURO = r"(?:€|\beur(?:os?)?\b|(?<=[0-9])eur(?:os?)?\b)"
+_EURO = r"(?:€|(?<![a-z])eur(?:os?)?(?![a-zäöü]))"
 _FIGURE = r"(?<![0-9.,])[0-9](?:[0-9.,]{0,13}[0-9])?"
 _DATE = re.compile(r"\b[0-3]?[0-9]\.[01]?[0-9]\.(?:(?:20)?[0-9]{2}\b)?|\b20[0-9]{2}-[01][0-9]-[0-3][0-9]\b")
 _AMOUNT = _any(
-    rf"(?<![0-9])(?<![0-9] ){_EURO} ?({_FIGURE})|({_FIGURE})(?:[,.]-+)? ?{_EURO}|{_EURO} ?({_FIGURE})"
+    rf"({_FIGURE})(?:[,.]-+)? ?{_EURO}(?! ?[0-9])|{_EURO} ?({_FIGURE})"
     r"|(?<![0-9.,/-])([0-9]{1,6}[.,][0-9]{2})(?![0-9]|[.,][0-9]| ?%)"
 )
 _PERCENT = _any(r"(?<![0-9.,])([0-9]{1,3}(?:[.,][0-9])?) ?(?:%|prozent|per ?cent)(?! ?(?:mwst|ust|vat|mehrwert))")
@@ -32,7 +32,8 @@ _DECLINES = _any(
     rf"\b(?:kein\w*|no|don'?t|do not|doesn'?t|not (?:want|need|asking)|statt|anstatt|anstelle|instead of|rather than)"
     rf" (?:(?:an?|any|the|my|einer?|der|das|want|need|for|to|issue) ){{0,3}}(?:{_MONEY_BACK})"
     rf"|\bnicht (?:mehr )?(?:{_MONEY_BACK}|stornier)"
-    rf"|(?:danke|thank)[^.!?\n]{{0,25}} (?:für die|for the) (?:\w+ )?(?:{_MONEY_BACK})"
+    rf"|(?:dank|thank)(?![^.!?\n]{{0,12}}(?:voraus|advance))[^.!?\n]{{0,25}}"
+    rf" (?:für die|for the) (?:\w+ )?(?:{_MONEY_BACK})"
 )
 _PART = _any(
     r"teil(?:weise|betrag|erstatt|rück|storn)|anteilig|\beinen teil|partial|\bpart of|differen[zc]|versandkosten"
@@ -47,9 +48,9 @@ _REASONS = {
         r"doppelt|zweimal|2x (?:bestellt|abgebucht)|twice|duplicate|double[- ]?(?:charg|bill|order)"
     ),
     Reason.DAMAGED: _any(
-        r"kaputt|defekt|besch(?:ä|ae)dig|[zg]e?r?brochen|zerkratzt|kratzer|\briss|gerissen|delle|undicht|mangel|mängel"
-        r"|funktioniert nicht|geht nicht|broke|damag|defect|faulty|crack|scratch|shatter|\bdent|leak|torn"
-        r"|(?:doesn'?t|does not|stopped|not) work"
+        r"kaputt|defekt|besch(?:ä|ae)dig|[zg]e?r?brochen|zerkratzt|kratzer|\briss|gerissen|\bdelle|undicht"
+        r"|mangel|mängel|funktioniert nicht|geht nicht|broke|damag|defect|faulty|crack|scratch|shatter|\bdent|leak"
+        r"|\btorn|(?:doesn'?t|does not|stopped|not) work"
     ),
     Reason.NOT_RECEIVED: _any(
         r"\b(?:nie|nicht|nichts) (?:\w+ ){0,3}(?:angekommen|erhalten|geliefert|bekommen|zugestellt)"

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import date, timedelta
 
 import msgspec
+from lxml import etree
 from msgspec import Struct
 
 from voran.books import store
@@ -20,6 +21,7 @@ from voran.feeds.kinds import Bank
 from voran.feeds.visit import NeedsPerson, Visit
 from voran.readers import files
 from voran.readers.records import Statement
+from voran.readers.xml import parse_xml
 from voran.vat.periods import today
 
 OVERLAP = timedelta(days=4)  # banks book some rows under a day that has passed, such as over a weekend
@@ -30,7 +32,7 @@ class _Known(Struct):
 
     first: date  # the first day that was ever fetched without a gap since
     day: date
-    rows: set[str]
+    rows: dict[str, int]  # how often each occurred, by a hash
 
 
 class _Kept(Struct):
@@ -69,41 +71,41 @@ def fetch(visit: Visit) -> None:
 
 
 def _deliver(visit: Visit, account: Account, known: dict[str, _Known]) -> None:
-    """A bank stamps each answer with the time, so only the rows can tell whether a file is new."""
+    """A bank stamps each answer with the time, so only the rows can tell whether it is new."""
     iban, day = account.iban, today()
     before = known.get(iban)
-    seen: Counter[str] = Counter()
-    new, misnamed = [], []
-    documents = _documents(account.pages)
-    for data in documents:
+    try:
+        data = _joined(account.pages)
         name = f"{iban}-{day}.{'xml' if _is_xml(data) else 'sta'}"
-        try:
-            statements = [each for each in files.read(name, data) if isinstance(each, Statement)]
-        except Unreadable as failure:
-            raise Refused("The statement of {iban} cannot be read. {why}", iban=iban, why=failure.text) from None
-        marks = set()
-        for row in (row for statement in statements for row in statement.rows):
-            mark = sha256(msgspec.json.encode([row.day, row.cents, row.counterparty, row.purpose]))[:16]
-            seen[mark] += 1
-            marks.add(f"{mark}:{seen[mark]}")
-        # Once a month, even a statement without new rows proves that a period is whole.
-        closes_a_month = before and data is documents[-1] and before.day < day.replace(day=1)
-        if before is None or closes_a_month or marks - before.rows:
-            new.append((name, data))
-            misnamed += [sha256(data)] if any(each.account != iban for each in statements) else []
-    if misnamed:
+        statements = [each for each in files.read(name, data) if isinstance(each, Statement)] if data else []
+        if data and not statements:
+            raise Unreadable("It is neither CAMT nor MT940.")
+    except Unreadable as failure:
+        raise Refused("The statement of {iban} cannot be read. {why}", iban=iban, why=failure.text) from None
+    rows = Counter(
+        sha256(msgspec.json.encode([row.day, row.cents, row.counterparty, row.purpose]))[:16]
+        for statement in statements
+        for row in statement.rows
+    )
+    # Once a month, even a statement without new rows proves that a period is whole.
+    is_new = before is None or before.day < day.replace(day=1) or rows - Counter(before.rows)
+    if is_new and any(each.account != iban for each in statements):
         # MT940 names an account by its number, from which some banks' IBANs do not follow.
         with locked(visit.access, Role.BOOKKEEPER) as company:
-            store.decide(company, visit.access, [AssignFile(sha256=each, account=iban) for each in misnamed])
+            store.decide(company, visit.access, [AssignFile(sha256=sha256(data), account=iban)])
     first = before.first if before and account.start <= before.day else account.start
-    known[iban] = _Known(first, day, {f"{mark}:{n}" for mark, count in seen.items() for n in range(1, count + 1)})
-    visit.deliver(new, known)
+    known[iban] = _Known(first, day, rows)
+    visit.deliver([(name, data)] if is_new and data else [], known)
 
 
-def _documents(pages: list[bytes]) -> list[bytes]:
-    """Each page of CAMT is a document, while MT940 is cut anywhere."""
+def _joined(pages: list[bytes]) -> bytes:
+    """One file, since two equal payments on two pages would pass for one payment in two files."""
     filled = [page for page in pages if page.strip()]
-    return filled if not filled or _is_xml(filled[0]) else [b"".join(pages)]
+    if len(filled) < 2 or not _is_xml(filled[0]):
+        return b"".join(pages) if filled else b""
+    whole = etree.Element("Documents")
+    whole.extend([parse_xml(page) for page in filled])
+    return etree.tostring(whole, encoding="utf-8", xml_declaration=True)
 
 
 def _is_xml(data: bytes) -> bool:

@@ -1,10 +1,11 @@
 """Whether the feeds have brought everything."""
 
 from collections.abc import Iterator
+from datetime import date, timedelta
 
 from voran.books.concerns import BlockerType as T
 from voran.feeds.fetching import fetched_on
-from voran.feeds.kinds import Kind
+from voran.feeds.kinds import Kind, Stripe
 from voran.feeds.models import Feed
 from voran.filing.blockers import Finding, Item, Severity
 from voran.filing.case import Case
@@ -26,6 +27,18 @@ def feeds(case: Case) -> Iterator[Finding]:
         if feed.problem:
             kind = T.EXPIRED_BANK_SYNC if feed.kind == Kind.BANK else T.FEED_FAILED
             yield kind, Severity.WARNING, _item(feed, feed.problem)
+
+
+def synced_days(case: Case) -> dict[str, tuple[date, date]]:
+    """For each account, the days of which a feed has brought every row, so that no statement need prove them."""
+    spans = {}
+    for feed in Feed.objects.filter(company=case.company, kind__in=_BRING_PAYMENTS, fetched_at__isnull=False):
+        settings, last = feed.settings, (fetched_on(feed) or date.max) - timedelta(1)
+        if isinstance(settings, Stripe):
+            spans["Stripe"] = (settings.since or case.company.start, last)
+        else:
+            spans |= {iban: (date.fromisoformat(known["first"]), last) for iban, known in feed.cursor.items()}
+    return spans
 
 
 def _item(feed: Feed, reason: Text) -> Item:

@@ -1,0 +1,233 @@
+import base64
+import logging
+import os
+from datetime import date, datetime, timedelta
+
+import pytest
+
+from tests.feeds.bank_server import BLZ, IMAGE, LOGIN, PIN, PRIVATE_IBAN, TAN, Bank
+from tests.feeds.helpers import everything_written, piped, rows, wait_out_the_interval
+from tests.firm import IBAN, Q3, Firm, voran
+from voran.core.access import Access
+from voran.core.models import Notice
+from voran.errors import Forbidden, Refused
+from voran.feeds import fetching, managing, visit
+from voran.feeds.kinds import Kind
+from voran.feeds.models import Feed
+from voran.filing.case import Case
+from voran.filing.checks.feeds import synced_days
+from voran.vat.periods import Period, today
+
+ROWS = [
+    ("2026-07-06", "119.00", "Brandt Anlagenbau AG", "Rechnung R-1001"),
+    ("2026-08-03", "-9.90", "Bäckerei Süß", "Brötchen"),
+    ("2026-08-03", "-9.90", "Bäckerei Süß", "Brötchen"),
+    ("2026-09-28", "-50.00", "Stadtwerke", "Abschlag"),
+]
+EXPECTED = [("2026-07-06", 11900), ("2026-08-03", -990), ("2026-08-03", -990), ("2026-09-28", -5000)]
+
+
+@pytest.fixture
+def bank(home, tmp_path):
+    os.environ["VORAN_FINTS_PRODUCT_ID"] = "TESTPRODUCT"
+    server = Bank(tmp_path)
+    server.rows[IBAN], server.keeps_days = list(ROWS), 9000
+    yield server
+    server.stop()
+
+
+def connect(firm, bank, pin=PIN, **more):
+    settings = {"blz": BLZ, "login": LOGIN, "url": bank.url, "ca_file": str(bank.certificate), **more}
+    return fetching.fetch_now(
+        firm.access, managing.add_feed(firm.access, Kind.BANK, settings, pin, operator=True)["id"]
+    )
+
+
+@pytest.mark.parametrize(("camt", "page"), [(False, 10**6), (False, 90), (True, 10**6), (True, 2), (True, 1)])
+def test_synced_and_imported_rows_count_once(firm, bank, camt, page):
+    bank.camt, bank.page = camt, page
+    assert connect(firm, bank)["state"] == "ok"
+    assert rows(firm) == EXPECTED
+    firm.bank(*ROWS)
+    assert (rows(firm), list(firm.books.accounts)) == (EXPECTED, [IBAN])
+    assert firm.books.transactions[1].counterparty == "Bäckerei Süß"
+    assert not {"expired_bank_sync", "bank_statement_gap", "balance_mismatch"} & firm.tasks().keys()
+
+
+@pytest.mark.parametrize("camt", [False, True])
+def test_only_new_rows_make_a_run_stale(firm, bank, camt):
+    bank.camt, row = camt, (str(today()), "-5.00", "Kiosk", "Zeitung")
+    bank.rows[IBAN].append(row)
+    connect(firm, bank)
+    revision = firm.company.revision
+    wait_out_the_interval()
+    fetching.fetch_due(firm.access)
+    assert (len(bank.asked_from), firm.company.revision) == (2, revision)
+    assert bank.asked_from == [date(2026, 7, 1), today() - timedelta(4)]
+    bank.rows[IBAN].append(row)
+    wait_out_the_interval()
+    fetching.fetch_due(firm.access)
+    assert rows(firm) == [*EXPECTED, (str(today()), -500), (str(today()), -500)]
+
+
+def test_a_statement_whose_number_implies_another_iban_joins_its_account(firm, bank):
+    bank.number_shift = 100
+    connect(firm, bank)
+    firm.bank(*ROWS)
+    assert (rows(firm), list(firm.books.accounts)) == (EXPECTED, [IBAN])
+
+
+@pytest.mark.parametrize("code", ["9942", "9340", "3938", "9999"])
+def test_a_wrong_pin_is_tried_once(firm, bank, code, caplog):
+    caplog.set_level(logging.DEBUG)
+    bank.wrong_pin_code = code
+    feed = connect(firm, bank, "Falsch+0815")
+    wait_out_the_interval()
+    fetching.fetch_due(firm.access)
+    again = fetching.fetch_now(firm.access, feed["id"])
+    assert (bank.requests, again["state"], again["problem"]) == (1, "needs-secret", feed["problem"])
+    managing.set_secret(firm.access, feed["id"], PIN)
+    assert fetching.fetch_now(firm.access, feed["id"])["state"] == "ok"
+    written = everything_written(caplog) + feed["problem"]
+    assert "Falsch" not in written
+    assert "Geheim" not in written
+
+
+def test_a_pin_changed_at_the_bank_is_tried_once_and_becomes_a_task(firm, bank):
+    connect(firm, bank)
+    bank.pin = "another"
+    for _ in range(3):
+        wait_out_the_interval()
+        warnings = firm.prepare().blockers
+    item = next(each for each in warnings if each.type == "expired_bank_sync").items[0]
+    assert (bank.wrong_pins, item.command) == (1, f"voran feed password {Feed.objects.get().pk}")
+    assert Notice.objects.filter(key__startswith="feed:").count() == 1
+
+
+def test_a_pin_that_never_worked_is_not_tried_unattended(firm, bank):
+    bank.down = True
+    connect(firm, bank)
+    wait_out_the_interval()
+    fetching.fetch_due(firm.access)
+    assert bank.requests == 1
+    with pytest.raises(Forbidden):
+        fetching.fetch_now(Access.of_voran(firm.company.pk), Feed.objects.get().pk)
+
+
+def test_tans_for_the_login_and_for_each_account_are_given_in_separate_processes(home, bank):
+    firm = Firm(profile={"ibans": (IBAN, PRIVATE_IBAN)})
+    bank.rows[PRIVATE_IBAN] = [("2026-10-01", "1.00", "Zinsen", "Zinsen")]
+    bank.tan_at_login = bank.tan_for_statements = True
+    bank.page = 90
+    options = ["--blz", BLZ, "--login", LOGIN, "--url", bank.url, "--ca-file", bank.certificate]
+    shown = piped(PIN, "feed", "add", "bank", *options, status=3)
+    assert "Bitte freigeben: Zugriff für Voran" in shown
+    assert "voran feed answer 1" in shown
+    assert fetching.answer(firm.access, 1, TAN)["challenge"]["kind"] == "tan"
+    assert fetching.answer(firm.access, 1, f"{TAN[:3]} {TAN[3:]}")["challenge"]
+    assert "2 new files" in piped(TAN, "feed", "answer", 1)
+    assert rows(firm) == [*EXPECTED, ("2026-10-01", 100)]
+    assert voran("feed", "list", "--json")[0]["state"] == "ok"
+
+
+def test_the_app_is_asked_until_it_has_approved(firm, bank):
+    bank.methods, bank.tan_for_statements, bank.camt = ["app"], True, True
+    feed = connect(firm, bank)
+    assert (feed["state"], feed["challenge"]["kind"]) == ("waiting", "app")
+    assert fetching.answer(firm.access, feed["id"])["state"] == "waiting"
+    bank.approved = True
+    assert fetching.answer(firm.access, feed["id"])["state"] == "ok"
+    assert (rows(firm), bank.challenges) == (EXPECTED, 1)
+
+
+def test_the_method_and_the_device_are_chosen_once(firm, bank):
+    bank.methods, bank.media, bank.tan_at_login = ["tan", "photo"], ["Handy", "Tablet"], True
+    feed = connect(firm, bank)
+    assert [each["label"] for each in feed["challenge"]["choices"]] == ["mobileTAN", "photoTAN"]
+    with pytest.raises(Refused, match="942, 982"):
+        fetching.answer(firm.access, feed["id"], "7")
+    assert len(fetching.answer(firm.access, feed["id"], "982")["challenge"]["choices"]) == 2
+    image = fetching.answer(firm.access, feed["id"], "Tablet")["challenge"]["image"]
+    assert image == f"data:image/png;base64,{base64.b64encode(IMAGE).decode()}"
+    assert fetching.answer(firm.access, feed["id"], TAN)["state"] == "ok"
+    assert fetching.fetch_now(firm.access, feed["id"])["challenge"]["kind"] == "tan"
+    assert bank.used == {("982", "Tablet")}
+
+
+def test_a_wrong_or_late_tan_is_not_sent_again(firm, bank, monkeypatch):
+    bank.tan_at_login = True
+    id = connect(firm, bank)["id"]
+    wrong = fetching.answer(firm.access, id, "000000")
+    assert (wrong["state"], "9941" in wrong["problem"]) == ("needs-person", True)
+    with pytest.raises(Refused, match="not waiting"):
+        fetching.answer(firm.access, id, TAN)
+    assert fetching.fetch_now(firm.access, id)["state"] == "waiting"
+    monkeypatch.setattr(visit, "CHALLENGE_LIFE", timedelta(0))
+    with pytest.raises(Refused, match="no longer"):
+        fetching.answer(firm.access, id, TAN)
+
+
+def test_a_new_tan_is_asked_for_once_and_shows_before_the_period_ends(firm, bank):
+    connect(firm, bank)
+    bank.tan_at_login, revision = True, firm.company.revision
+    for _ in range(3):
+        wait_out_the_interval()
+        fetching.fetch_due(firm.access)
+    assert (bank.challenges, firm.company.revision) == (1, revision + 1)
+    assert "expired_bank_sync" in firm.tasks(Period.around(today(), 3), "warning")
+    assert "expired_bank_sync" not in firm.tasks(Q3)
+
+
+def test_a_sync_that_stopped_within_the_period_blocks_until_it_runs_again(firm, bank):
+    connect(firm, bank)
+    bank.down = True
+    Feed.objects.update(fetched_at=datetime.fromisoformat("2026-09-30T21:59Z"), tried_at=None)
+    assert "expired_bank_sync" in firm.tasks(Q3)
+    bank.down = False
+    wait_out_the_interval()
+    assert "expired_bank_sync" not in firm.tasks(Q3) | firm.tasks(Q3, "warning")
+
+
+def test_an_order_that_fails_is_not_taken_for_a_quiet_account(firm, bank):
+    bank.statement_error = "9010::Verarbeitung zurzeit nicht möglich"
+    feed = connect(firm, bank)
+    assert (feed["fetched_at"], "zurzeit nicht möglich" in feed["problem"]) == (None, True)
+    bank.statement_error = "9210::Keine Umsätze vorhanden"
+    assert fetching.fetch_now(firm.access, feed["id"])["state"] == "ok"
+
+
+def test_no_more_is_asked_for_than_the_bank_keeps(firm, bank):
+    bank.keeps_days = 30
+    assert connect(firm, bank)["state"] == "ok"
+    assert bank.asked_from == [today() - timedelta(29)]
+    assert "bank_statement_gap" in firm.tasks(Q3)
+    assert synced_days(Case(firm.company, firm.prepare())) == {IBAN: (today() - timedelta(29), today() - timedelta(1))}
+
+
+def test_private_accounts_of_the_login_stay_out(firm, bank):
+    bank.rows[PRIVATE_IBAN] = [("2026-07-01", "2500.00", "Arbeitgeber", "Gehalt")]
+    id = connect(firm, bank)["id"]
+    assert list(firm.books.accounts) == [IBAN]
+    del bank.rows[IBAN]
+    assert PRIVATE_IBAN in fetching.fetch_now(firm.access, id)["problem"]
+    assert list(firm.books.accounts) == [IBAN]
+
+
+def test_no_pin_goes_to_a_server_that_is_not_trusted(firm, bank):
+    assert "certificate of localhost is not trusted" in connect(firm, bank, ca_file="")["problem"]
+    with pytest.raises(Refused, match="https://"):
+        connect(firm, bank, url=bank.url.replace("https", "http"))
+    assert bank.requests == 0
+
+
+def test_a_checked_address_is_used_with_the_certificate_of_its_name(firm, bank, monkeypatch):
+    id = connect(firm, bank)["id"]
+    Feed.objects.update(public_only=True)
+    monkeypatch.setattr(visit, "public_address", lambda host, port: "127.0.0.1")
+    assert fetching.fetch_now(firm.access, id)["state"] == "ok"
+
+
+def test_the_product_id_is_the_operators(firm, bank):
+    del os.environ["VORAN_FINTS_PRODUCT_ID"]
+    with pytest.raises(Refused, match="VORAN_FINTS_PRODUCT_ID"):
+        connect(firm, bank)
