@@ -64,7 +64,7 @@ def for_visitor() -> Person:
         take_in(access, sample_files(each, questions=False, settles=filed))
         run = approval.approve(access, each, preparing.prepare(access, each).preview_hash)
         sending.submit(access, each)
-        filed = run.declared and run.declared.figures["83"]
+        filed = run.declared.figures["83"] if run.declared else None
     take_in(access, sample_files(quarter, settles=filed, receipt=True))
     preparing.prepare(access, quarter)
     return owner

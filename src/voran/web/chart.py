@@ -20,7 +20,7 @@ class Bar(Struct, frozen=True):
 def bars(amounts: list[tuple[Due, Decimal]]) -> list[Bar]:
     """Payments stand on the zero line, and refunds hang from it."""
     shown = amounts[-MOST_BARS:]
-    values = [0, *(amount for _, amount in shown)]
+    values = [Decimal(0), *(amount for _, amount in shown)]
     scale = HEIGHT / float(max(values) - min(values) or 1)
     zero = round(float(max(values)) * scale)
     heights = [max(round(abs(float(amount)) * scale), 1) for _, amount in shown]

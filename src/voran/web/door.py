@@ -110,8 +110,13 @@ class Here:
     def absolute(self, path: str) -> str:
         return PUBLIC_URL + path if PUBLIC_URL else self.request.build_absolute_uri(path)
 
-    def show(self, template: str, /, status: int = 200, **context: object) -> HttpResponse:
-        return render(self.request, f"voran/{template}.html", {"here": self, **context}, status=status)
+    def show(self, template: str, /, **context: object) -> HttpResponse:
+        return render(self.request, f"voran/{template}.html", {"here": self, **context})
+
+    def number(self, name: str) -> int:
+        """From the query. Anything else than a number is 0."""
+        text = self.request.GET.get(name, "")
+        return int(text) if text.isdecimal() and len(text) < 16 else 0
 
     def page(self, found: Sequence[Each], size: int = PAGE_SIZE) -> "Page[Each]":
         return Paginator(found, size).get_page(self.request.GET.get("page"))

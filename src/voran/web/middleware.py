@@ -12,7 +12,7 @@ from voran.text import language
 Handler = Callable[[HttpRequest], HttpResponse]
 API = "/api/"
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 
@@ -49,5 +49,5 @@ def speak(get_response: Handler) -> Handler:
 class LoginRequired(LoginRequiredMiddleware):
     """The API asks for a token instead."""
 
-    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
         return None if request.path_info.startswith(API) else super().process_view(request, *view)

@@ -1,7 +1,8 @@
 """The ways to resolve a task in the browser. They follow from the command that resolves it in a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ from voran.text import Text, say
 from voran.vat.periods import Period
 from voran.vat.treatments import TREATMENTS
 from voran.web.door import Here
-from voran.web.forms import records, returns, standing
+from voran.web.forms import connections, records, returns, standing
 from voran.web.forms.base import Action
 
 
@@ -54,30 +55,18 @@ def for_document(here: Here, document: Document) -> Iterator[Offer]:
         yield from form(here, action, subject=document.id)
 
 
-class _Task:
-    def __init__(self, here: Here, run: Run, blocker: Blocker, item: Item) -> None:
-        self.here, self.run, self.blocker, self.item = here, run, blocker, item
+class _Commands:
+    """For each command `voran X`, the method `to_X` gives what does the same."""
+
+    def __init__(self, here: Here, run: Run, item: str = "", type: str = "") -> None:
+        self.here, self.run, self.item, self.type = here, run, item, type
         self.of_run = {"period": run.period, "kind": run.kind}
 
-    def offers(self) -> Iterator[Offer]:
-        for command in filter(None, self.item.command.split(" && ")):
+    def offers(self, commands: Iterable[str]) -> Iterator[Offer]:
+        for command in filter(None, commands):
             verb, *words = command.split()[1:]
             resolve: Callable[[list[str]], Iterator[Offer]] | None = getattr(self, f"to_{verb}", None)
             yield from resolve(words) if resolve else self._in_a_terminal(command)
-        yield from self._for_its_record()
-        if self.blocker.acceptable and self.blocker.type is not T.PORTAL_UPLOAD_PENDING:
-            yield from self.to_accept([])
-
-    def _for_its_record(self) -> Iterator[Offer]:
-        here, item = self.here, self.item
-        if item.kind == "transaction":
-            yield from for_transaction(here, item.id)
-        elif item.kind == "document" and (document := here.books.find_document(item.id)):
-            yield from for_document(here, document)
-        elif item.kind == "account":
-            yield from form(here, standing.AccountUse, account=item.id)
-        elif self.blocker.type is T.EARLIER_PERIOD_UNFILED:
-            yield from form(here, returns.FiledElsewhere, period=item.id)
 
     def _in_a_terminal(self, command: str) -> Iterator[Offer]:
         yield Offer(say("On the machine that runs Voran"), command=command)
@@ -99,12 +88,12 @@ class _Task:
 
     def to_import(self, words: list[str]) -> Iterator[Offer]:
         if "--account" in words:
-            yield from form(self.here, records.Assign, subject=self.item.id)
+            yield from form(self.here, records.Assign, subject=self.item)
         elif self.here.may_write:
             yield Offer(say("Add the missing file"), upload=True)
 
     def to_remove(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, records.Remove, subject=self.item.id)
+        yield from form(self.here, records.Remove, subject=words[0])
 
     def to_rate(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, standing.Rate, currency=words[0].removesuffix("CURRENCY"), month=words[1])
@@ -112,11 +101,16 @@ class _Task:
     def to_paid(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, records.Paid, subject=words[0], amount=_option(words, "--amount"))
 
+    def to_feed(self, words: list[str]) -> Iterator[Offer]:
+        action = connections.FeedPassword if words[0] == "password" else connections.Fetch
+        yield from form(self.here, action, number=words[1])
+        yield Offer(say("See the feeds"), url=self.here.url("feeds"))
+
     def to_undo(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, records.Undo, subject=words[0])
 
     def to_account(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, standing.Fees if "--fees" in words else standing.AccountUse, account=self.item.id)
+        yield from form(self.here, standing.Fees if "--fees" in words else standing.AccountUse, account=self.item)
 
     def to_figure(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, standing.Figure, period=self.run.period, kennzahl=words[1].removesuffix("KZ"))
@@ -128,7 +122,7 @@ class _Task:
         yield from form(self.here, standing.Enter)
 
     def to_accept(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, returns.Accept, **self.of_run, type=self.blocker.type, item=self.item.id)
+        yield from form(self.here, returns.Accept, **self.of_run, type=self.type, item=self.item)
 
     def to_settings(self, words: list[str]) -> Iterator[Offer]:
         year = _option(words, "--year")
@@ -168,9 +162,29 @@ def _option(words: list[str], name: str) -> str:
     return words[words.index(name) + 1] if name in words[:-1] else ""
 
 
+def for_commands(here: Here, run: Run, commands: Iterable[str]) -> list[Offer]:
+    return distinct(_Commands(here, run).offers(commands))
+
+
 def for_task(here: Here, run: Run, blocker: Blocker, item: Item) -> list[Offer]:
     """The likeliest first."""
-    return distinct(_Task(here, run, blocker, item).offers())
+    commands = _Commands(here, run, item.id, blocker.type)
+    may_accept = blocker.acceptable and blocker.type is not T.PORTAL_UPLOAD_PENDING
+    usual = commands.offers(item.command.split(" && "))
+    return distinct(chain(usual, _for_its_record(here, blocker, item), commands.to_accept([]) if may_accept else ()))
+
+
+def _for_its_record(here: Here, blocker: Blocker, item: Item) -> Iterator[Offer]:
+    if item.kind == "transaction":
+        yield from for_transaction(here, item.id)
+    elif item.kind == "document" and (document := here.books.find_document(item.id)):
+        yield from for_document(here, document)
+    elif item.kind == "account":
+        yield from form(here, standing.AccountUse, account=item.id)
+    elif blocker.type is T.EARLIER_PERIOD_UNFILED:
+        yield from form(here, returns.FiledElsewhere, period=item.id)
+    if blocker.type is T.INVALID_VAT_ID and here.may_write:
+        yield Offer(say("Check customers' VAT IDs"), url=here.url("vies", next=here.back))
 
 
 def distinct(offers: Iterator[Offer]) -> list[Offer]:

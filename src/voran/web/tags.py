@@ -66,20 +66,22 @@ def qr(content: str, label: str) -> SafeString:
 
 
 @register.filter
-def money(amount: int | Decimal | Money | None, currency: str = "EUR") -> str:
-    """An integer is cents."""
-    if isinstance(amount, int | Decimal):
-        amount = Money(amount if isinstance(amount, int) else to_cents(amount), currency)
+def money(amount: int | Decimal | str | Money | None, currency: str = "EUR") -> str:
+    """An integer is cents, and a string is a decimal."""
+    if isinstance(amount, int | Decimal | str) and amount != "":
+        amount = Money(amount if isinstance(amount, int) else to_cents(Decimal(amount)), currency)
     return str(amount or "").replace("-", "−").replace(" ", "\xa0")
 
 
 @register.filter
-def figure(value: Decimal | int | None) -> str:
-    return "" if value is None else number(Decimal(value)).replace("-", "−")
+def figure(value: Decimal | int | str | None) -> str:
+    return "" if value is None or value == "" else number(Decimal(value)).replace("-", "−")
 
 
 @register.filter
-def day(value: date | None) -> str:
+def day(value: date | str | None) -> str:
+    if isinstance(value, str):
+        value = datetime.fromisoformat(value) if value else None
     if isinstance(value, datetime):
         local = value.astimezone(BERLIN)
         return f"{Day(local.date())} {local:%H:%M}"

@@ -2,12 +2,8 @@
 
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from voran.web.forms import company as company_forms
-from voran.web.forms import records, standing
-from voran.web.forms import returns as return_forms
-from voran.web.views import account, actions, books, company, entry, errors, files, inbox, returns
+from voran.web.views import account, actions, agents, books, company, entry, errors, files, inbox, refunds, returns
 
-ACTIONS = (*records.ACTIONS, *standing.ACTIONS, *return_forms.ACTIONS, *company_forms.ACTIONS)
 _RETURN = "returns/<slug:kind>/<slug:period>/"
 
 _of_a_company = [
@@ -19,6 +15,8 @@ _of_a_company = [
     path(_RETURN + "kz/<slug:kennzahl>/", returns.trail, name="trail"),
     path(_RETURN + "payload/", returns.payload, name="payload"),
     path(_RETURN + "download/<slug:part>/", returns.download, name="receipt"),
+    path("deadlines.ics", returns.calendar, name="calendar"),
+    path("years/<int:number>/", returns.year_sheet, name="year-sheet"),
     path("transactions/", books.transactions, name="transactions"),
     path("documents/", books.documents, name="documents"),
     path("records/<slug:id>/", books.record, name="record"),
@@ -29,10 +27,19 @@ _of_a_company = [
     path("uploaded/", files.uploaded, name="uploaded"),
     path("files/<slug:digest>/", files.download, name="file"),
     path("files/<slug:digest>/<int:number>.jpg", files.page, name="page"),
+    path("refunds/", refunds.listed, name="refunds"),
+    path("refunds/<int:number>/", refunds.one, name="refund"),
+    path("agents/", agents.dashboard, name="agents"),
+    path("agents/models/", agents.models, name="agent-models"),
+    path("agents/runs/", agents.runs, name="agent-runs"),
+    path("agents/runs/<int:number>/", agents.run, name="agent-run"),
     path("audit/", company.audit_trail, name="audit"),
     path("settings/", company.settings, name="settings"),
     path("settings/people/", company.members, name="people"),
-    *(path(f"do/{action.name}/", actions.view_for(action), name=action.name) for action in ACTIONS),
+    path("settings/feeds/", company.feeds, name="feeds"),
+    path("settings/notices/", company.notifications, name="notifications"),
+    path("settings/tokens/", company.api_tokens, name="tokens"),
+    *(path(f"do/{action.name}/", actions.view_for(action), name=action.name) for action in actions.ACTIONS),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

@@ -6,10 +6,11 @@ from typing import Any, ClassVar, TypeVar
 
 from django import forms
 from django.forms import BoundField
+from django.http import HttpResponse
 
 from voran.books.decisions import Amounts
 from voran.core.choices import Role
-from voran.errors import Forbidden, Refused
+from voran.errors import Forbidden, NotFound, Refused
 from voran.readers.typed import typed_amount, typed_date
 from voran.text import Text, language, say
 from voran.vat.kinds import Kind
@@ -73,8 +74,10 @@ def period(label: Text, help: Text | None = None) -> Any:
     return typed(Period.parse, label, help, required=True)
 
 
-def whole(label: Text, least: int, most: int, help: Text | None = None, initial: int | None = None) -> Any:
-    return _field(forms.IntegerField, label, help, True, min_value=least, max_value=most, initial=initial)
+def whole(
+    label: Text, least: int, most: int, help: Text | None = None, initial: int | None = None, *, required: bool = True
+) -> Any:
+    return _field(forms.IntegerField, label, help, required, min_value=least, max_value=most, initial=initial)
 
 
 def tick(label: Text, help: Text | None = None, *, required: bool = False) -> Any:
@@ -121,6 +124,7 @@ def kind_named(name: str) -> Kind:
 
 
 class Form(forms.Form):
+    initial: dict[str, Any]
     title: Text
     button: Text = say("Save")
     intro: Text | None = None
@@ -157,11 +161,14 @@ class Form(forms.Form):
 
 
 class Action(Form):
-    """What it is about comes in the address's query, which also fills in fields of the same name."""
+    """What it is about comes in the address's query."""
 
     name: ClassVar[str]
     role: ClassVar[Role] = Role.BOOKKEEPER
     template = "form"
+    prefilled: tuple[str, ...] = ()  # the only fields that a link can fill in
+    response: HttpResponse | None = None  # a file that it answers with
+    failed = False  # it ran, and what it tells is bad news
     stays = False  # on its own page when it has run, to show what came of it
 
     def __init__(self, here: Here, given: Mapping[str, str], data: Any = None) -> None:
@@ -169,7 +176,7 @@ class Action(Form):
         self.then = ""  # the page to go to, where it is not the one that the person came from
         super().__init__(data)
         self.set_up()
-        self.initial |= {name: given[name] for name in given if name in self.fields}
+        self.initial |= {name: given[name] for name in self.prefilled if name in given}
 
     def set_up(self) -> None:
         """Sets the choices and first values that depend on the company."""
@@ -184,6 +191,14 @@ class Action(Form):
     @property
     def url(self) -> str:
         return self.here.url(self.name, **{"next": self.here.back, **self.given})
+
+    @property
+    def numbered(self) -> int:
+        """The number of the feed, token or other row that it is about."""
+        text = self.given.get("number", "")
+        if not (text.isdecimal() and len(text) < 16):
+            raise NotFound("There is no such page.")
+        return int(text)
 
     @property
     def which(self) -> tuple[Period, Kind]:

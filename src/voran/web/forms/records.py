@@ -174,6 +174,7 @@ class Paid(OfDocument):
     intro = say("For a payment that no statement shows: in cash, privately, or before Voran's start.")
     on = base.day(say("Day"))
     amount = base.amount(say("Amount"), say("By default, all that is open."), required=False)
+    prefilled = ("amount",)
 
     def set_up(self) -> None:
         self.fields["amount"].widget.attrs["placeholder"] = as_typed(self.document.open)
@@ -279,14 +280,21 @@ class Undo(Action):
     name, title, button = "undo", say("Take the decision back"), say("Undo")
 
     def run(self, data: dict[str, Any]) -> Done:
-        if (step := self.given.get("step", "")).isdecimal():
-            return undo_step(self.access, int(step[:18]))
         if not (target := self.given.get("subject")):
-            raise Refused("Say which decision to undo.")
+            return undo_step(self.access, self.numbered)
         return say("Decision {number} is undone.", number=answers.undo(self.access, target)[0].number)
 
 
 ACTIONS: tuple[type[Action], ...] = (
-    *(Choose, BookTransaction, BookDocument, Ignore, Match, Paid, WriteOff),
-    *(Remove, Assign, Columns, Undo),
+    Choose,
+    BookTransaction,
+    BookDocument,
+    Ignore,
+    Match,
+    Paid,
+    WriteOff,
+    Remove,
+    Assign,
+    Columns,
+    Undo,
 )

@@ -75,10 +75,6 @@ class Approve(Submit):
     hash = base.hidden()
     seen = base.hidden()
 
-    def set_up(self) -> None:
-        # A link must not be able to say what is approved.
-        self.given = {name: value for name, value in self.given.items() if name not in self.fields}
-
     def run(self, data: dict[str, Any]) -> Done:
         period, kind = self.which
         try:
@@ -212,6 +208,16 @@ class Bulk(OfTasks):
 
 
 ACTIONS: tuple[type[Action], ...] = (
-    *(Prepare, Start, Approve, Submit, Confirm, Deny, Retry),
-    *(Correct, Leave, FiledElsewhere, Accept, Bulk),
+    Prepare,
+    Start,
+    Approve,
+    Submit,
+    Confirm,
+    Deny,
+    Retry,
+    Correct,
+    Leave,
+    FiledElsewhere,
+    Accept,
+    Bulk,
 )

@@ -25,6 +25,7 @@ class Rule(Action):
     most = base.amount(say("Largest amount"), required=False)
     since = base.day(say("From"), required=False)
     seldom = ("account", "country", "least", "most", "since")
+    prefilled = ("counterparty",)
     preview: standing.RulePreview | None = None
 
     def set_up(self) -> None:
@@ -82,6 +83,7 @@ class Rate(Action):
     currency = base.words(say("Currency"), most=3)
     month = base.period(say("Month"), say("Such as 2026-07."))
     per_euro = base.words(say("Units for one euro"), most=20, inputmode="decimal")
+    prefilled = ("currency", "month")
 
     def run(self, data: dict[str, Any]) -> Done:
         return standing.set_rate(self.access, **data)
@@ -133,6 +135,7 @@ class Figure(Action):
     value = base.words(say("Value"), say("An amount, or the mark or date that the form asks for."), most=40)
     reason = base.words(say("Reason"), say("For Kz 23 and 500, the tax office reads it."), most=1000)
     vat_id = base.words(say("Customer's VAT ID"), say("Only for Kz 21, 41 and 42."), required=False)
+    prefilled = ("kennzahl",)
 
     def set_up(self) -> None:
         period, _ = self.which

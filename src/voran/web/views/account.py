@@ -96,5 +96,9 @@ def second_factor(request: HttpRequest) -> HttpResponse:
     if form.succeeds(change):
         tell(request, say("The second factor is off.") if is_on else say("The second factor is on."))
         return redirect("account")
-    key = {} if is_on else {"totp_key": secret, "uri": pyotp.TOTP(secret).provisioning_uri(person.email, "Voran")}
+    key = (
+        {}
+        if is_on
+        else {"totp_key": secret, "uri": pyotp.TOTP(secret).provisioning_uri(name=person.email, issuer_name="Voran")}
+    )
     return render(request, "voran/own_form.html", {"form": form, **key})

@@ -6,9 +6,16 @@ from voran.books.views import summary
 from voran.filing import agenda
 from voran.text import say_count
 from voran.web.door import Here, View, company_view, next_page, posted, tell
+from voran.web.forms import agents, company, connections, records, refunds, reports, returns, standing
 from voran.web.forms.base import Action, Done
 from voran.web.views.books import record_context
 from voran.web.wording import labelled
+
+ACTIONS = [
+    action
+    for module in (records, standing, returns, reports, company, connections, agents, refunds)
+    for action in module.ACTIONS
+]
 
 
 def view_for(action: type[Action]) -> View:
@@ -17,24 +24,27 @@ def view_for(action: type[Action]) -> View:
         request = here.request
         form = action(here, {name: value for name, value in request.GET.dict().items() if value}, posted(request))
         done = form.attempt(form.run)
+        if form.is_valid():
+            here = Here(request, here.access)  # what it had loaded is from before the change
+            if here.may_write:
+                agenda.refresh(here.access)
         if form.stays or not form.is_valid():
             cancel = next_page(request) or here.url("overview")
             return here.show("action", form=form, cancel=cancel, **record_context(here, request.GET.get("subject", "")))
-        agenda.refresh(here.access)
-        _report(Here(request, here.access), done)
-        return HttpResponseRedirect(form.then or next_page(request) or here.url("overview"))
+        _report(here, done, failed=form.failed)
+        return form.response or HttpResponseRedirect(form.then or next_page(request) or here.url("overview"))
 
     return act
 
 
-def _report(here: Here, done: Done) -> None:
+def _report(here: Here, done: Done, *, failed: bool) -> None:
     if not isinstance(done, list):
         if done:
-            tell(here.request, done)
+            tell(here.request, done, failed=failed)
     elif done and (first := here.books.decisions.get(done[0])):
         text = labelled(summary(first.body))
         if more := len(done) - 1:
             text = say_count(
                 "{first}, and {count} more decision", "{first}, and {count} more decisions", more, first=text
             )
-        tell(here.request, text, undo=here.url("undo", step=first.step))
+        tell(here.request, text, undo=here.url("undo", number=first.step))

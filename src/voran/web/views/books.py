@@ -100,6 +100,7 @@ def record(here: Here, id: str) -> HttpResponse:
     decision = here.books.decisions.get(decided)
     by_rule = decision and isinstance(decision.body, kinds.Rule)
     context = record_context(here, found.id)
+    context["agent_run"] = (decision and decision.agent_run) or getattr(found, "agent_run", None)
     return here.show("record", offers=ways, decision=decision, by_rule=by_rule, folded=not waits, **context)
 
 

@@ -4,17 +4,31 @@ import json
 
 from django.http import HttpResponse
 
+from voran.api import tokens
 from voran.core import audit, people
 from voran.core.choices import Role
+from voran.feeds import managing
 from voran.filing import verifying
+from voran.jobs import notifying, sweeping
+from voran.text import say
 from voran.web import events, links
 from voran.web.door import PAGE_SIZE, Here, company_view
 from voran.web.forms import company as forms
+from voran.web.forms.connections import SCOPE_NAMES
+
+_FEED_STATES = {
+    "new": say("not fetched yet"),
+    "ok": say("working"),
+    "failed": say("failed"),
+    "waiting": say("waits for you"),
+    "needs-person": say("waits for you"),
+    "needs-secret": say("needs its password"),
+}
 
 
 @company_view()
 def settings(here: Here) -> HttpResponse:
-    names = {**forms.CHANNEL_NAMES, **forms.METHOD_NAMES, **forms.RHYTHM_NAMES}
+    names = dict([*forms.CHANNEL_NAMES.items(), *forms.METHOD_NAMES.items(), *forms.RHYTHM_NAMES.items()])
     return here.show("settings", names=names, years=here.company.tax_settings.years)
 
 
@@ -32,3 +46,20 @@ def audit_trail(here: Here) -> HttpResponse:
     found = audit.events(here.company.pk, newest_first=True, skip=(page.number - 1) * PAGE_SIZE, limit=PAGE_SIZE)
     rows = [(each, events.told(each), json.dumps(each.data, indent=1, ensure_ascii=False)[:4000]) for each in found]
     return here.show("audit", page=page, rows=rows, verified=verified)
+
+
+@company_view()
+def feeds(here: Here) -> HttpResponse:
+    return here.show("feeds", feeds=managing.list_feeds(here.access), states=_FEED_STATES)
+
+
+@company_view()
+def notifications(here: Here) -> HttpResponse:
+    is_running, sweeper = sweeping.state()
+    targets = notifying.targets(here.access) if here.is_owner else []
+    return here.show("notifications", targets=targets, is_running=is_running, sweeper=sweeper)
+
+
+@company_view()
+def api_tokens(here: Here) -> HttpResponse:
+    return here.show("tokens", tokens=tokens.of_company(here.access), scopes=SCOPE_NAMES)

@@ -3,6 +3,7 @@
 from django.http import HttpResponse, HttpResponseRedirect
 from msgspec import Struct
 
+from voran.agents import policies
 from voran.filing.blockers import Blocker, Item
 from voran.filing.models import Run
 from voran.text import Text
@@ -45,17 +46,18 @@ def inbox(here: Here, kind: str, period: str) -> HttpResponse:
     others = sum(each.count for each in due.run.blockers if not each.blocks) if due.run else 0
     context: dict[str, object] = {"due": due, "run": due.run, "notes": 1 if notes else None, "note_count": others}
     if due.run and queue:
-        asked = query.get("at", "")
-        index = min(max(int(asked[:9]) if asked.isdecimal() else 1, 1), len(queue)) - 1
+        index = min(max(here.number("at"), 1), len(queue)) - 1
         index = next((n for n, each in enumerate(queue) if each.blocker.type == query.get("type")), index)
         task, first = queue[index], max(min(index - NEARBY // 2, len(queue) - NEARBY), 0)
-        context |= record_context(here, task.item.id) | {
+        is_record = task.item.kind in ("transaction", "document")
+        context |= record_context(here, task.item.id if is_record else "") | {
             "task": task,
             "total": others if notes else due.tasks,
             "nearby": queue[first : first + NEARBY],
             "before": index and queue[index - 1],
             "after": queue[index + 1] if index + 1 < len(queue) else None,
             "offers": offers.for_task(here, due.run, task.blocker, task.item),
-            "in_bulk": here.may_write and len(task.blocker.items) > 1 and task.item.kind in ("transaction", "document"),
+            "in_bulk": here.may_write and len(task.blocker.items) > 1 and is_record,
+            "may_ask": here.may_write and is_record and not notes and policies.with_model(here.company.pk, "advice"),
         }
     return here.show("inbox", **context)

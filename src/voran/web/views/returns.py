@@ -7,15 +7,29 @@ from django.http import HttpResponse
 
 from voran.core import files
 from voran.errors import NotFound, Refused
-from voran.filing import agenda, approval, corrections, long_trail, portal, runs, sending, views
+from voran.filing import (
+    agenda,
+    approval,
+    corrections,
+    deadlines,
+    long_trail,
+    payments,
+    portal,
+    proof,
+    runs,
+    sending,
+    views,
+    year,
+)
 from voran.filing.agenda import Due
 from voran.filing.models import Run
 from voran.filing.states import State
 from voran.filing.trail import Line
+from voran.jobs import sweeping
 from voran.text import Text, say
 from voran.vat.forms import form_for
 from voran.vat.kinds import Kind
-from voran.vat.periods import Period
+from voran.vat.periods import Period, today
 from voran.web import chart, sheet
 from voran.web.door import PAGE_SIZE, Here, attachment, company_view
 from voran.web.forms import returns as forms
@@ -40,8 +54,8 @@ def due_of(here: Here, kind_name: str, period_name: str) -> Due:
 def _run_of(here: Here, kind: str, period: str) -> Run:
     """The newest, or the earlier filing that the query names."""
     history = runs.history(here.company, kind_named(kind), Period.parse(period))
-    if (number := here.request.GET.get("filing", "")[:18]).isdecimal():
-        history = history.filter(pk=int(number))
+    if number := here.number("filing"):
+        history = history.filter(pk=number)
     if run := history.last():
         return run
     raise NotFound("This return has not been prepared.")
@@ -71,6 +85,8 @@ def overview(here: Here) -> HttpResponse:
         amount=_amount(here, due),
         steps=_steps(due),
         later=later[:5],
+        to_pay=[each for each in payments.payments(here.access)[-3:] if (each.to_pay or 0) > 0 and each.due >= today()],
+        trouble=sweeping.failure_of(here.company.pk),
         bars=chart.bars([(each, amount) for each, amount in amounts if amount is not None and (amount or each.run)]),
         is_empty=not (here.books.names or here.books.entries),
     )
@@ -78,7 +94,7 @@ def overview(here: Here) -> HttpResponse:
 
 @company_view()
 def listed(here: Here) -> HttpResponse:
-    years = sorted({each.period.year for each in here.returns}, reverse=True)
+    years = sorted({each.period.year for each in here.returns if each.period.start <= today()}, reverse=True)
     return here.show("returns", rows=here.returns[::-1], years=years)
 
 
@@ -91,6 +107,7 @@ def one(here: Here, kind: str, period: str) -> HttpResponse:
         context |= _handed_over(here, run) | {
             "sheet": sheet.sheet_of(run),
             "seen": forms.seen(run),
+            "payment": payments.payment_of(run),
             "trouble": sending.trouble(run),
             "changes": corrections.changes_of(run),
             "earlier": earlier.defer("payload", "blockers_data"),
@@ -154,7 +171,22 @@ def download(here: Here, kind: str, period: str, part: str) -> HttpResponse:
         if run.state != State.FILED and not runs.unresolved(run):
             raise Refused("The file can be downloaded once the return is approved and handed over.")
         return attachment(portal.file_name(run), approval.preview(run))
+    if part == "proof":
+        return attachment(proof.file_name(run.period, run.kind), proof.proof_zip(here.access, run.period, run.kind))
     digest, ending = {"protocol": (run.protocol, "pdf"), "answer": (run.answer, "xml")}.get(part, ("", ""))
     if not digest:
         raise NotFound("This return has no such file.")
     return attachment(f"{run.kind}-{run.period}-{part}.{ending}", files.get(digest))
+
+
+@company_view()
+def calendar(here: Here) -> HttpResponse:
+    return attachment("voran-deadlines.ics", deadlines.ical(here.access))
+
+
+@company_view()
+def year_sheet(here: Here, number: int) -> HttpResponse:
+    found = year.sheet(here.access, min(number, 9999))
+    if "csv" in here.request.GET:
+        return attachment(f"voran-{number}.csv", year.as_csv(found))
+    return here.show("year", sheet=found, result=next((row for row in found.rows if row.kz == "83"), None))

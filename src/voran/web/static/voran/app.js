@@ -14,7 +14,7 @@ document.addEventListener("keydown", (event) => {
 // A second click must not give a second answer.
 document.addEventListener("submit", (event) => {
   if (event.target.ariaBusy) event.preventDefault();
-  else if (event.target.method === "post") event.target.ariaBusy = "true";
+  else if (event.target.method === "post" && !("downloads" in event.target.dataset)) event.target.ariaBusy = "true";
 });
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 

@@ -1,0 +1,204 @@
+"""What connects a company to the outside: feeds, notices and API tokens."""
+
+from typing import Any
+
+from voran.api import tokens
+from voran.api.scopes import Scope
+from voran.core.choices import Role
+from voran.errors import Refused
+from voran.feeds import fetching, managing
+from voran.feeds.kinds import Kind
+from voran.filing import agenda
+from voran.jobs import notifying
+from voran.text import say, say_count
+from voran.web.door import person_of
+from voran.web.forms import base
+from voran.web.forms.base import Action, Done
+
+SCOPE_NAMES = {
+    Scope.READ: say("Read"),
+    Scope.WRITE: say("Add files and answer tasks"),
+    Scope.APPROVE: say("Approve and send"),
+    Scope.ADMIN: say("Change settings"),
+}
+
+
+def _since() -> Any:
+    return base.day(say("First day to fetch"), say("By default, the company's start."), required=False)
+
+
+class OfFeed(Action):
+    def fetched(self, feed: dict[str, Any]) -> Done:
+        """Leads on to the bank's question, if it has one."""
+        count = sum(feed["taken"].values())
+        if count:
+            agenda.after_import(self.access)
+        if feed["challenge"]:
+            self.then = self.here.url(Answer.name, number=feed["id"], next=self.given.get("next"))
+            return None
+        if feed["problem"]:
+            self.failed = True
+            return say("{name}: {problem}", name=feed["name"], problem=feed["problem"])
+        return say_count("{name}: {count} new file", "{name}: {count} new files", count, name=feed["name"])
+
+
+class _Add(OfFeed):
+    button, role = say("Connect"), Role.OWNER
+    kind: Kind
+
+    def run(self, data: dict[str, Any]) -> Done:
+        secret = data.pop("password")
+        return self.fetched(
+            fetching.fetch_now(self.access, managing.add_feed(self.access, self.kind, data, secret)["id"])
+        )
+
+
+class AddBank(_Add):
+    name, title, kind = "add-bank", say("Connect a bank"), Kind.BANK
+    intro = say("Voran fetches the statements of the company's own IBANs through FinTS. It can move no money.")
+    blz = base.words(say("Bank code (BLZ)"), say("Digits 5 to 12 of the IBAN."), most=8, inputmode="numeric")
+    address = base.words(say("FinTS address"), say("Your bank can name it."))
+    login = base.words(say("Login name"), autocomplete="off")
+    password = base.secret(say("PIN"))
+    since = _since()
+
+    def set_up(self) -> None:
+        managing.product_id()
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return super().run({"url": data.pop("address"), **data})
+
+
+class AddMail(_Add):
+    name, title, kind = "add-mail", say("Connect a mailbox"), Kind.MAIL
+    intro = say("Voran takes invoices from an IMAP folder, and changes nothing there.")
+    host = base.words(say("IMAP server"))
+    folder = base.words(say("Folder"), say("Best one that holds only invoices."), required=False, placeholder="INBOX")
+    login = base.words(say("Login name"), autocomplete="off")
+    password = base.secret(say("Password"))
+    since = _since()
+    port = base.whole(say("Port"), 1, 65535, required=False)
+    starttls = base.tick(say("Begin TLS after connecting (STARTTLS)"))
+    seldom = ("since", "port", "starttls")
+
+
+class AddStripe(_Add):
+    name, title, kind = "add-stripe", say("Connect Stripe"), Kind.STRIPE
+    intro = say("Voran fetches payments, refunds, fees and payouts.")
+    password = base.secret(say("Stripe's API key"), say("Best a restricted key, from Developers, API keys."))
+    since = _since()
+
+
+class Fetch(OfFeed):
+    name, title, button = "fetch", say("Fetch it now"), say("Fetch now")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return self.fetched(fetching.fetch_now(self.access, self.numbered))
+
+
+class Answer(OfFeed):
+    name, title, button, template = "answer", say("Your bank asks"), say("Continue"), "challenge"
+
+    def set_up(self) -> None:
+        self.challenge = managing.show_feed(self.access, self.numbered)["challenge"]
+        if not self.challenge:
+            raise Refused("The bank has no open question. Fetch the feed again.")
+        if self.challenge["kind"] == "tan":
+            self.fields["reply"] = base.words(say("TAN"), most=100, autocomplete="one-time-code", autofocus="")
+        elif self.challenge["kind"] == "choice":
+            choices = [(each["value"], each["label"]) for each in self.challenge["choices"]]
+            self.fields["reply"] = base.radios(say("Your choice"), choices)
+        else:
+            self.intro = say("Approve it in your bank's app, and then continue.")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return self.fetched(fetching.answer(self.access, self.numbered, data.get("reply", "")))
+
+
+class FeedPassword(OfFeed):
+    name, title, role = "feed-password", say("Enter its password again"), Role.OWNER
+    password = base.secret(say("PIN, password or key"))
+
+    def run(self, data: dict[str, Any]) -> Done:
+        managing.set_secret(self.access, self.numbered, data["password"])
+        return self.fetched(fetching.fetch_now(self.access, self.numbered))
+
+
+class RemoveFeed(Action):
+    name, title, button, role, danger = "remove-feed", say("Remove the feed"), say("Remove"), Role.OWNER, True
+    intro = say("Its password is erased. What it has brought stays in the books.")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        managing.remove_feed(self.access, self.numbered)
+        return say("The feed is removed.")
+
+
+class AddTarget(Action):
+    name, title, button, role = "add-target", say("Add a target for notices"), say("Add"), Role.OWNER
+    address = base.words(
+        say("Apprise URL"),
+        say("Such as ntfys://ntfy.sh/TOPIC or mailtos://USER:PASSWORD@example.com."),
+        most=2000,
+        autocomplete="off",
+    )
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return say("Added {label}.", label=notifying.add(self.access, data["address"]).label)
+
+
+class TestTarget(Action):
+    name, title, button, role = "test-target", say("Send a test message"), say("Send a test"), Role.OWNER
+
+    def run(self, data: dict[str, Any]) -> Done:
+        notifying.test(self.access, self.numbered)
+        return say("The target took the message.")
+
+
+class RemoveTarget(Action):
+    name, title, button, role, danger = "remove-target", say("Remove the target"), say("Remove"), Role.OWNER, True
+
+    def run(self, data: dict[str, Any]) -> Done:
+        notifying.remove(self.access, self.numbered)
+        return say("The target is removed.")
+
+
+class NewToken(Action):
+    name, title, button, role = "new-token", say("New API token"), say("Make the token"), Role.READ_ONLY
+    template = "shown_once"
+    note = say("Copy the token now. It is not shown again.")
+    label = base.words(say("Name"), say("What will use it."), most=tokens.MAX_NAME)
+    expires = base.day(say("Valid until"), required=False)
+    scopes = base.any_of(say("Besides reading, it may"))
+
+    def set_up(self) -> None:
+        allowed = (each for each in Scope if each is not Scope.READ and self.access.role.includes(each.role))
+        self.offer("scopes", ((each, SCOPE_NAMES[each]) for each in allowed))
+
+    def run(self, data: dict[str, Any]) -> Done:
+        person = person_of(self.here.request)
+        _, self.secret = tokens.create(person, self.here.company, data["label"], data["scopes"], data["expires"])
+        self.stays = True
+        return None
+
+
+class RevokeToken(Action):
+    name, title, button, role, danger = "revoke-token", say("Revoke the token"), say("Revoke"), Role.READ_ONLY, True
+
+    def run(self, data: dict[str, Any]) -> Done:
+        return say("The token “{name}” is revoked.", name=tokens.revoke(self.access, self.numbered).name)
+
+
+ACTIONS: tuple[type[Action], ...] = (
+    AddBank,
+    AddMail,
+    AddStripe,
+    Fetch,
+    Answer,
+    FeedPassword,
+    RemoveFeed,
+    AddTarget,
+    TestTarget,
+    RemoveTarget,
+    NewToken,
+    RevokeToken,
+)

@@ -1,0 +1,53 @@
+"""The export for the tax adviser, and the check of customers' VAT IDs."""
+
+import io
+from typing import Any
+
+from voran.books import vies
+from voran.books.datev import export
+from voran.books.datev.extf import Client
+from voran.core.choices import Role
+from voran.errors import Refused
+from voran.text import say
+from voran.web.door import attachment
+from voran.web.forms import base
+from voran.web.forms.base import Action, Done
+
+
+class Export(Action):
+    name, title, button, role = "export", say("Export for your tax adviser"), say("Download the ZIP"), Role.READ_ONLY
+    intro = say("A DATEV batch with its documents.")
+    period = base.period(say("Period"), say("Such as 2026-07, 2026-Q3 or 2026."))
+    chart = base.one_of(say("Chart of accounts"), [("03", "SKR03"), ("04", "SKR04")], say("Your adviser knows which."))
+    adviser = base.whole(say("Beraternummer"), 1001, 9_999_999, required=False)
+    client = base.whole(say("Mandantennummer"), 1, 99_999, required=False)
+    prefilled = ("period",)
+    downloads = True
+
+    def run(self, data: dict[str, Any]) -> Done:
+        if (data["adviser"] is None) != (data["client"] is None):
+            raise Refused("Give both of DATEV's numbers, or neither.")
+        client = Client(data["adviser"], data["client"]) if data["client"] else export.NO_CLIENT
+        content = io.BytesIO()
+        done = export.export(self.access, data["period"], data["chart"], content, client)
+        self.response = attachment(export.file_name(data["period"]), content.getvalue())
+        return say("{notes}", notes=" ".join(map(str, done.notes))) if done.notes else None
+
+
+class Vies(Action):
+    name, title, button, template = "vies", say("Check customers' VAT IDs"), say("Ask VIES"), "vies"
+    intro = say("This sends the VAT IDs and your own to the EU's VIES service, and keeps its answers as proof.")
+    vat_ids = base.lines(say("VAT IDs"), say("One on each line. Those of your EU sales that need it are filled in."))
+
+    def set_up(self) -> None:
+        self.initial["vat_ids"] = "\n".join(vies.unconfirmed(self.here.books)[:100])
+
+    def run(self, data: dict[str, Any]) -> Done:
+        self.answers = vies.confirm(
+            self.access, [each.strip() for each in data["vat_ids"].splitlines() if each.strip()]
+        )
+        self.stays = True
+        return None
+
+
+ACTIONS: tuple[type[Action], ...] = (Export, Vies)

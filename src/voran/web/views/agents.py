@@ -1,0 +1,65 @@
+"""The agents' dashboard."""
+
+import json
+
+from django.http import HttpResponse
+
+from voran import agents
+from voran.agents import endpoints, evals, monitoring, policies
+from voran.agents.workflow import Effect
+from voran.books.proposing import waiting_matches
+from voran.text import say
+from voran.web.door import PAGE_SIZE, Here, company_view
+from voran.web.forms.agents import WORKFLOW_NAMES
+
+_NAMES = {
+    **WORKFLOW_NAMES,
+    Effect.ACCEPTED: say("Used"),
+    Effect.WAITS: say("Put to a person"),
+    Effect.SHOWN: say("Shown"),
+    Effect.UNCHANGED: say("Changed nothing"),
+    Effect.REFUSED: say("Refused by a gate"),
+}
+
+
+@company_view()
+def dashboard(here: Here) -> HttpResponse:
+    stats = monitoring.stats(here.access)
+    rows = stats["proposers"]
+    return here.show(
+        "agents",
+        names=_NAMES,
+        stats=stats,
+        totals={key: sum(row[key] for row in rows) for key in ("runs", "confirmed", "overruled", "cost_usd")},
+        matches=[(each, " ".join(each["documents"])) for each in waiting_matches(here.access)[:20]],
+    )
+
+
+@company_view()
+def models(here: Here) -> HttpResponse:
+    return here.show(
+        "agent_models",
+        names=_NAMES,
+        policies=policies.policies(here.access),
+        models=endpoints.models(here.access),
+        evals=evals.results(here.access, limit=10),
+        versions=policies.versions(here.access)[::-1][:20],
+    )
+
+
+@company_view()
+def runs(here: Here) -> HttpResponse:
+    skip, refused = here.number("skip"), "refused" in here.request.GET
+    found = monitoring.runs(here.access, refused=refused, skip=skip, limit=PAGE_SIZE + 1)
+    older = skip + PAGE_SIZE if len(found) > PAGE_SIZE else None
+    return here.show("agent_runs", names=_NAMES, runs=found[:PAGE_SIZE], older=older, refused=refused)
+
+
+@company_view()
+def run(here: Here, number: int) -> HttpResponse:
+    data = agents.describe(here.access, number)
+    shown = {key: json.dumps(data[key], indent=1, ensure_ascii=False)[:20_000] for key in ("proposal", "input")}
+    subjects = [
+        each for each in data["subjects"][:20] if here.books.find_transaction(each) or here.books.find_document(each)
+    ]
+    return here.show("agent_run", names=_NAMES, run=data, shown=shown, subjects=subjects)
