@@ -72,9 +72,9 @@ def revoke(access: "Access", number: Annotated[int, typer.Argument(help=words("A
 
 @command(words("Serve an assistant over MCP, on standard input and output."))
 def mcp(access: "Access") -> None:
-    from voran.api import assistant
+    from voran.api.assistant import server
 
-    assistant.server(access.company_id).run("stdio")
+    server(access.company_id).run("stdio")
 
 
 def _json(made: "Token") -> dict[str, object]:

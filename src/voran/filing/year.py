@@ -9,7 +9,7 @@ from voran.core.access import Access
 from voran.core.spreadsheet import to_csv
 from voran.errors import Refused
 from voran.filing import calendar, runs
-from voran.filing.declared import Declared, declared, entries_of
+from voran.filing.declared import Declared, entries_of
 from voran.text import Text, say
 from voran.vat import entries, kennzahlen
 from voran.vat.forms import form_for
@@ -55,9 +55,10 @@ def sheet(access: Access, year: int) -> Sheet:
     unfiled = [each for each in own if not any(each.overlaps(other) for other in sent)]
     gaps = [each for each in months if not any(each.overlaps(other) for other in (*sent, *unfiled))]
     periods = sorted([*sent, *unfiled, *gaps])
-    figures = {period: declared(books, Kind.USTVA, period, filed).figures for period in periods}
+    sums = {period: entries.sums(entries_of(books, period, filed)) for period in periods}
+    figures = {period: kennzahlen.compute(year, cents) for period, cents in sums.items()}
     totals = kennzahlen.compute(
-        year, entries.sums(each for period in periods for each in entries_of(books, period, filed))
+        year, {kz: sum(each.get(kz, 0) for each in sums.values()) for kz in set().union(*sums.values())}
     )
     used = {*totals, *(kz for each in figures.values() for kz in each)}
     used |= {kz for each in sent.values() if each for kz in each.figures}

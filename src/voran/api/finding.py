@@ -1,0 +1,77 @@
+"""Searches and trails a page at a time, for the REST API and for assistants alike."""
+
+from typing import Any
+
+import msgspec
+
+from voran.api.shapes.books import DocumentSearch, TransactionSearch
+from voran.api.shapes.common import Window
+from voran.books import views
+from voran.books.answers import books_for
+from voran.books.memo import per_books
+from voran.core.access import Access
+from voran.filing import agenda, payments
+from voran.filing import views as run_views
+from voran.filing.long_trail import trail_of
+from voran.filing.models import Run
+from voran.vat.money import to_decimal
+from voran.vat.periods import Period
+from voran.vat.treatments import TREATMENTS, Side, treatment_named
+
+# So that the pages after the first cost nothing.
+_transactions, _documents = per_books(views.find_transactions), per_books(views.find_documents)
+
+
+def transactions(access: Access, search: TransactionSearch) -> dict[str, Any]:
+    books = books_for(access)
+    found = _transactions(
+        books,
+        period=Period.parse(search.period) if search.period else None,
+        text=search.text,
+        account=search.account,
+        treatment=search.treatment and treatment_named(search.treatment).name,
+        open=search.open,
+    )
+    return search.of(found, lambda each: views.transaction_data(books, each))
+
+
+def documents(access: Access, search: DocumentSearch) -> dict[str, Any]:
+    found = _documents(
+        books_for(access),
+        period=Period.parse(search.period) if search.period else None,
+        text=search.text,
+        side=Side[search.side.upper()] if search.side else None,
+        open=search.open,
+        unpaid=search.unpaid,
+    )
+    return search.of(found, views.document_data)
+
+
+def treatments() -> list[dict[str, Any]]:
+    return [
+        {"name": each.name, "label": str(each.label), "side": each.side.name.lower(), "kennzahlen": each.kennzahlen}
+        for each in TREATMENTS.values()
+    ]
+
+
+def returns(access: Access) -> list[dict[str, Any]]:
+    return [
+        {name: getattr(each, name) for name in ("kind", "due", "state", "tasks", "amount")}
+        | {"period": str(each.period)}
+        for each in agenda.returns_of(access.company())
+    ]
+
+
+def run(found: Run) -> dict[str, Any]:
+    payment = payments.payment_data(payments.payment_of(found))
+    return dict(
+        msgspec.to_builtins(run_views.run_data(found.company, found) | ({"payment": payment} if payment else {}))
+    )
+
+
+def explanation(found: Run, kennzahl: str, window: Window) -> dict[str, Any]:
+    kennzahl = kennzahl.lower().removeprefix("kz").strip()
+    trail = trail_of(found, kennzahl)
+    lines = [run_views.line_data(line, kennzahl) for line in trail.lines(window.part)]
+    total = None if trail.total is None else to_decimal(trail.total)
+    return {**window.page(lines, trail.count), "total": total, "approved": trail.approved}
