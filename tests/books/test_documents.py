@@ -5,11 +5,16 @@ from datetime import date
 import pytest
 from msgspec import structs
 
-from tests.firm import Q3, Q4
+from tests.firm import Q3, Q4, Firm
 from tests.invoices import CUSTOMER, EU_SUPPLIER, OWN, SUPPLIER, invoice_xml
 from voran.books import answers, standing
 from voran.books.decisions import Car, Entered, Rule
+from voran.core import companies
 from voran.errors import Refused
+from voran.filing.case import Case
+from voran.readers.records import Doubt
+from voran.text import say
+from voran.vat.settings import Method
 
 
 def test_the_same_invoice_in_two_syntaxes_counts_once(firm):
@@ -142,3 +147,87 @@ def test_a_removed_file_leaves_the_books_until_it_is_imported_again(firm):
     assert firm.figures() == {"83": "0.00"}
     firm.invoice("R-1", "2026-08-01")
     assert firm.figures()["81"] == "100"
+
+
+def test_cancelling_an_unpaid_prepayment_invoice_takes_back_nothing(firm):
+    firm.invoice("A-1", "2026-07-01", type_code=386, supplied=False)
+    firm.invoice("G-2", "2026-08-01", type_code=381, refers_to="A-1")
+    assert firm.figures() == {"83": "0.00"}
+
+
+def test_a_cancelled_prepayment_is_taken_back_when_it_is_refunded(firm):
+    firm.invoice("A-101", "2026-07-01", type_code=386, supplied=False)
+    firm.invoice("G-102", "2026-09-25", type_code=381, refers_to="A-101")
+    firm.quiet_bank(("2026-07-09", "119.00", CUSTOMER.name, "A-101"), ("2026-10-09", "-119.00", CUSTOMER.name, "G-102"))
+    assert (firm.figures(Q3)["81"], firm.figures(Q4)["81"]) == ("100", "-100")
+
+
+def test_a_credit_note_keeps_the_method_of_its_invoice(home):
+    firm = Firm("soll", start="2025-10")
+    companies.change_year(firm.access, 2026, {"method": Method.IST})
+    firm.invoice("R-1", "2025-12-10")
+    firm.invoice("G-2", "2026-01-20", type_code=381, refers_to="R-1")
+    assert firm.figures("2026-Q1")["81"] == "-100"
+
+
+@pytest.mark.parametrize("type_code", [380, 326])
+def test_a_final_invoice_deducts_an_instalment_that_was_billed_as_an_ordinary_invoice(firm, type_code):
+    firm.invoice("R-101", "2026-07-01", [("300.00", 19)], type_code=type_code)
+    firm.invoice("R-102", "2026-11-30", [("1000.00", 19)], prepaid="357.00", refers_to="R-101")
+    firm.quiet_bank(("2026-07-10", "357.00", CUSTOMER.name, "R-101"))
+    assert (firm.figures(Q3)["81"], firm.figures(Q4)["81"]) == ("300", "700")
+
+
+def test_a_second_prepayment_that_the_books_lack_is_asked_about(firm):
+    firm.invoice("A-101", "2026-07-01", [("300.00", 19)], type_code=386, supplied=False)
+    final = firm.invoice("R-102", "2026-08-30", [("1000.00", 19)], prepaid="595.00", refers_to=["A-100", "A-101"])
+    firm.quiet_bank(("2026-07-10", "357.00", CUSTOMER.name, "A-101"))
+    assert firm.tasks() == {"unverified_documents": [final]}
+    answers.mark_paid(firm.access, final, date(2026, 5, 4), 238_00)
+    assert firm.figures()["81"] == "800"
+
+
+def test_a_bill_that_is_cancelled_and_written_again_keeps_its_deduction(firm):
+    firm.invoice("E-1", "2026-09-28", seller=SUPPLIER)
+    firm.invoice("E-2", "2026-10-05", seller=SUPPLIER, type_code=381, refers_to="E-1")
+    firm.invoice("E-3", "2026-10-05", seller=SUPPLIER, supplied="2026-09-28")
+    assert (firm.figures(Q3).get("66"), firm.figures(Q4)) == ("19.00", {"83": "0.00"})
+
+
+def test_confirming_a_correction_does_not_say_that_its_invoice_stands(firm):
+    first = firm.invoice("R-1", "2026-08-01")
+    firm.book(firm.invoice("R-2", "2026-08-05", [("120.00", 19)], type_code=384, refers_to="R-1"))
+    assert first in firm.tasks().get("possible_duplicates", [])
+    firm.book(first, "ignore")
+    assert firm.figures()["81"] == "120"
+
+
+def test_namesakes_that_were_each_paid_and_booked_both_count(firm):
+    both = [firm.take(invoice_xml("4711", f"2026-0{month}-01", seller=SUPPLIER)).id for month in "78"]
+    firm.quiet_bank(*[(f"2026-0{month}-05", "-119.00", SUPPLIER.name) for month in "78"])
+    assert firm.tasks() == {"possible_duplicates": both}
+    for document in both:
+        firm.book(document)
+    assert firm.figures()["66"] == "38.00"
+
+
+def test_a_nameless_copy_of_an_invoice_is_a_question(firm):
+    firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
+    photo = firm.take(b"no reader knows this").id
+    firm.book(photo, "purchase-19=119.00", issued=date(2026, 8, 1))
+    assert photo in firm.tasks().get("possible_duplicates", [])
+
+
+def test_a_credit_note_is_not_turned_round_by_a_forgotten_minus(firm):
+    credit = firm.invoice("G-1", "2026-08-01", type_code=381)
+    with pytest.raises(Refused, match="credit note"):
+        firm.book(credit, "sale-19=119.00")
+
+
+def test_a_doubtful_day_of_supply_is_asked_about_in_the_period_before(firm):
+    firm.invoice("R-1", "2026-10-05")
+    (document,) = firm.books.documents
+    case = Case(firm.company, firm.prepare(Q3))
+    assert not case._touches(document)
+    doubtful = structs.replace(document.invoice, doubts=(Doubt("supplied", say("Unclear.")),))
+    assert case._touches(structs.replace(document, invoice=doubtful))

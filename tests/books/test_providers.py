@@ -1,6 +1,7 @@
 """Payment providers and cards: the sale is the gross, the fee a purchase, the payout a transfer."""
 
 import pytest
+from msgspec.structs import replace
 
 from tests.firm import Firm
 from tests.invoices import CUSTOMER, EU_SUPPLIER, SUPPLIER
@@ -121,3 +122,74 @@ def test_a_cards_collective_debit_waits_for_its_statement(firm):
     )
     assert firm.books.transaction(debit).verdict.treatments == ["transfer"]
     assert firm.prepare().declared.figures["84"] == 100
+
+
+PAYOUT = "txn_9,2026-08-08 10:00:00,eur,-117.00,0.00,-117.00,payout,,po_1,,,"
+
+
+def test_a_list_of_payouts_is_no_report_of_the_sales(firm):
+    (payout,) = firm.quiet_bank(("2026-08-10", "117.00", "Stripe Payments Europe Ltd"))
+    firm.take(table(STRIPE, PAYOUT))
+    assert firm.tasks() == {"unreconciled_payouts": [payout]}
+    stripe(firm)
+    assert "unreconciled_payouts" not in firm.tasks()
+
+
+def test_payouts_are_reconciled_when_only_some_reports_list_them(firm):
+    *_, uncovered = firm.quiet_bank(*[(day, "117.00", "Stripe") for day in ("2026-08-10", "2026-09-10", "2026-09-20")])
+    stripe(firm, PAYOUT)
+    firm.take(table(STRIPE, CHARGE.format(text="", country="DE").replace("_1", "_5").replace("-08-", "-09-")))
+    assert firm.tasks()["unreconciled_payouts"] == [uncovered]
+
+
+def test_remembering_one_payout_does_not_excuse_a_missing_report(firm):
+    first, later = firm.quiet_bank(("2026-07-02", "80.00", "Stripe"), ("2026-09-20", "900.00", "Stripe"))
+    stripe(firm)
+    firm.book(first, "transfer", remember=True)
+    assert firm.tasks()["unreconciled_payouts"] == [later]
+
+
+def test_a_payout_is_known_by_its_purpose_where_the_bank_names_nobody(firm):
+    ids = firm.quiet_bank(("2026-08-10", "117.00", "", "Stripe Payments Europe Ltd STRIPE A1B2"))
+    assert firm.tasks() == {"unreconciled_payouts": ids}
+
+
+@pytest.mark.parametrize("papers", ["none", "invoice"])
+def test_a_refund_in_a_later_report_follows_its_sale(firm, papers):
+    stripe(firm)
+    shop_rule(firm)
+    standing.set_fees(firm.access, "stripe", "no-vat")
+    if papers == "none":
+        firm.book("T1", "sale-7")
+    else:
+        firm.invoice(
+            "R-1", "2026-08-03", [("111.21", 7)], stated_tax="7.79", buyer=replace(CUSTOMER, name="Kim Sommer")
+        )
+    firm.take(table(STRIPE, REFUND))
+    assert firm.figures() == {"86": "55", "83": "3.85"}
+
+
+@pytest.mark.parametrize("method", ["soll", "ist"])
+def test_a_chargeback_that_is_won_restores_the_sale(home, method):
+    firm = Firm(method)
+    lost = "txn_2,2026-08-05 10:00:00,eur,-119.00,0.00,-119.00,dispute,,dp_1,ch_1,Kim Sommer,DE"
+    won = "txn_3,2026-09-05 10:00:00,eur,119.00,0.00,119.00,dispute_reversal,,dp_1,ch_1,Kim Sommer,DE"
+    stripe(firm, lost, won, text="Order R-1001")
+    standing.set_fees(firm.access, "stripe", "no-vat")
+    firm.invoice("R-1001", "2026-08-03", buyer=CUSTOMER)
+    assert firm.figures() == {"81": "100", "83": "19.00"}
+
+
+def test_a_refund_beside_a_credit_note_of_another_sum_does_not_lower_the_sale_twice(firm):
+    stripe(firm, REFUND, text="Order R-1001")
+    standing.set_fees(firm.access, "stripe", "no-vat")
+    firm.invoice("R-1001", "2026-08-03", buyer=CUSTOMER)
+    firm.invoice("G-1002", "2026-08-06", [("45.00", 19)], type_code=381, refers_to="R-1001")
+    assert firm.tasks() == {"unmatched_payments": ["T2"]}
+
+
+def test_a_shops_refund_to_the_card_does_not_settle_it(firm):
+    (debit,) = firm.quiet_bank(("2026-08-25", "-49.00", "Notewise Ltd", "Abo", "LASTSCHRIFT"))
+    card = ['"Kreditkarte:";"4930********1234"', "Belegdatum;Wertstellung;Beschreibung;Betrag (EUR)"]
+    firm.take("\n".join([*card, "24.08.2026;24.08.2026;MODEWELT;49,00", "03.08.2026;04.08.2026;REWE;-5,00"]).encode())
+    assert debit in firm.tasks().get("uncategorized_transactions", [])

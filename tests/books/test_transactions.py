@@ -25,6 +25,9 @@ def asked(firm):
     [
         (("-500.00", "Rücklage", "", "", SAVINGS), "transfer"),
         (("-300.00", "Finanzamt München", "LOHNSTEUER JUL.26"), "tax-payment"),
+        (("-300.00", "", "Finanzamt München LOHNSTEUER JUL.26"), "tax-payment"),
+        (("-800.00", "", "BKK Nord Beitrag"), "no-vat"),
+        (("500.00", "LINDNER MESSTECHNIK GMBH", "Umbuchung"), "transfer"),
         (("-2000.00", "Ines Falk", "Gehalt Juli"), "no-vat"),
         (("-800.00", "Techniker Krankenkasse", "Beitrag"), "no-vat"),
         (("-9.90", "", "", "ENTGELTABSCHLUSS"), "no-vat"),
@@ -84,7 +87,9 @@ def test_remember_covers_earlier_and_later_payments_in_any_spelling(firm):
 
 def test_a_rule_covers_a_refund_but_no_more_than_came_in(firm):
     sale, _, large = firm.quiet_bank(
-        ("2026-07-03", "238.00", "Müller"), ("2026-08-03", "-119.00", "Müller"), ("2026-09-03", "-900.00", "Müller")
+        ("2026-07-03", "238.00", "Müller"),
+        ("2026-08-03", "-119.00", "Müller", "Erstattung"),
+        ("2026-09-03", "-900.00", "Müller", "Erstattung"),
     )
     firm.book(sale, "sale-19", remember=True)
     assert asked(firm) == [large]
@@ -165,3 +170,87 @@ def test_a_kleinunternehmer_is_not_asked_about_payees_at_home(home):
 )
 def test_the_period_of_a_tax_payment(purpose, periods):
     assert [str(each) for each in periods_named(purpose)] == periods
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("900.00", "Lindner Messtechnik GmbH & Co. KG", "Umlage", "", SAVINGS),
+        ("900.00", "Lindner Messtechnik GmbH", "Rechnung 17", "", SAVINGS),
+        ("900.00", "Lindner Messtechnik GmbH", "STRIPE Auszahlung", "", SAVINGS),
+        ("900.00", "Stadt Kiel", "Honorar Schulung Umsatzsteuer"),
+        ("900.00", "Finanzamt Kiel", "Rechnung 2026-17 Glasreinigung"),
+        ("900.00", "Nord Holding GmbH", "Beratung Gewinnausschüttung"),
+        ("-57.00", "NOTEWISE LABS", "65,00 USD inkl. Auslandseinsatzentgelt", "KARTENZAHLUNG"),
+        ("-57.00", "", "NOTEWISE LABS 65,00 USD inkl. 0,98 Auslandseinsatzentgelt", "KARTENZAHLUNG"),
+        ("-29.00", "Shopware Cloud Ltd", "Grundpreis August"),
+        ("-900.00", "Trockenbau Nowak", "Rechnung 44 Lohn und Material"),
+    ],
+)
+def test_a_word_alone_does_not_make_a_plain_case(firm, row):
+    ids = firm.quiet_bank(("2026-08-03", *row))
+    assert [each for found in firm.tasks().values() for each in found] == ids
+
+
+@pytest.mark.parametrize("name", ["Notewise Ireland", "Pildi OÜ", "Kodas UAB", "Chmura Sp. z o.o.", "Nube S.L."])
+def test_a_foreign_firm_with_a_german_iban_is_not_at_home(home, name):
+    firm = Firm(small_business=True)
+    ids = firm.quiet_bank(("2026-08-01", "-50.00", name, "", "", SAVINGS))
+    assert asked(firm) == ids
+
+
+def test_a_rule_for_a_whole_account_leaves_transfers_and_taxes_alone(firm):
+    firm.quiet_bank(
+        ("2026-08-01", "119.00", "Kundin"),
+        ("2026-08-02", "500.00", "Finanzamt München", "Erstattung Umsatzsteuer 2025"),
+        ("2026-08-03", "700.00", "Jan Lindner", "Privateinlage"),
+    )
+    standing.add_rule(firm.access, Rule(amounts=(("sale-19", None),), account="2051"))
+    assert firm.figures()["81"] == "100"
+
+
+@pytest.mark.parametrize(("treatment", "sign"), [("sale-19", 1), ("purchase-19", -1), ("private", -1)])
+def test_trade_in_the_other_direction_is_no_refund(firm, treatment, sign):
+    usual, other = firm.quiet_bank(
+        ("2026-07-03", f"{sign * 900}.00", "Holz Maier"), ("2026-08-03", f"{-sign * 119}.00", "Holz Maier", "Montage")
+    )
+    firm.book(usual, treatment, remember=True)
+    assert asked(firm) == [other]
+
+
+def test_remember_goes_by_the_shop_behind_a_payment_service(firm):
+    first, _, other = firm.quiet_bank(
+        *[
+            (
+                f"2026-08-0{day}",
+                "-20.00",
+                "PayPal Europe S.a.r.l.",
+                f"10{day}/PP.77.PP/. {shop}, Ihr Einkauf bei {shop}",
+            )
+            for day, shop in ((1, "Modewelt"), (2, "Modewelt"), (3, "Notewise Labs"))
+        ]
+    )
+    firm.book(first, "private", remember=True)
+    assert asked(firm) == [other]
+
+
+def test_remember_does_not_go_by_the_accounts_own_iban(firm):
+    first, other = firm.quiet_bank(
+        *[("2026-08-03", "-20.00", "", shop, "", firm.company.ibans[0]) for shop in ("Modewelt", "Notewise Labs")]
+    )
+    firm.book(first, "private", remember=True)
+    assert asked(firm) == [other]
+
+
+@pytest.mark.parametrize(
+    ("name", "purpose"),
+    [
+        ("Finanzamt Kiel", "3. Vj. 2026 Umsatzsteuer"),
+        ("Finanzamt Kiel", "UMSATZST. 3.VJ.26"),
+        ("Steuerverwaltung NRW", "UMS.ST 3.VJ.26"),
+        ("Landeshauptkasse Sachsen", "UST Q3/2026"),
+    ],
+)
+def test_the_offices_debit_is_known_in_other_words(firm, name, purpose):
+    ids = firm.quiet_bank(("2026-10-13", "-50.00", name, purpose))
+    assert firm.tasks() == {"possibly_filed_elsewhere": ids}

@@ -237,3 +237,28 @@ def test_german_vat_on_sales_to_eu_consumers_blocks_past_the_limit(firm):
     for index, day in enumerate((date(2026, 8, 1), date(2026, 8, 1) + timedelta(70))):
         firm.book(firm.invoice(f"R-{index}", day, [("6000.00", 19)], buyer=consumer), "sale-19")
     assert (firm.tasks(Q3), firm.tasks(Q4)) == ({}, {"threshold_crossed": ["oss"]})
+
+
+def test_a_quiet_accounts_export_that_stops_in_august_is_a_gap(firm):
+    firm.bank(*charges("2026-04-01", "2026-08-05", step=31))
+    assert list(firm.tasks()) == ["bank_statement_gap"]
+
+
+def test_monthly_exports_of_a_quiet_account_leave_no_gap(firm):
+    for month in ("06", "07", "08", "09", "10"):
+        firm.bank(*charges(f"2026-{month}-10", f"2026-{month}-14", step=4))
+    assert firm.tasks() == {}
+
+
+def test_statements_that_share_the_day_of_their_balance_must_agree(firm):
+    firm.take(mt940(100, "260701", "260731", 99))
+    firm.take(mt940(50, "260731", "260930", 49).replace(b":61:260731", b":61:260815"))
+    assert list(firm.tasks()) == ["balance_mismatch"]
+
+
+def test_two_exports_that_tell_one_payment_differently_do_not_count_it_twice(firm):
+    weekly = charges("2026-06-25", "2026-10-05")
+    firm.bank(*weekly, ("2026-08-07", "119.00", "Müller"))
+    firm.bank(*weekly, ("2026-08-10", "119.00", "Müller"))
+    firm.book(next(row.id for row in firm.books.transactions if row.cents > 0), "sale-19", remember=True)
+    assert list(firm.tasks()) == ["balance_mismatch"]

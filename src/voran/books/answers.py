@@ -23,7 +23,7 @@ from voran.books.decisions import (
     WriteOff,
 )
 from voran.books.ledger import Books, Document, Transaction
-from voran.books.rules import counterparty_of
+from voran.books.rules import counterparty_of, shop_of
 from voran.core.access import Access, locked
 from voran.core.choices import Role
 from voran.errors import NotFound, Refused
@@ -45,12 +45,13 @@ def book(access: Access, *bookings: Booking) -> list[int]:
     """A booking's subject may be a file's name. With no amounts, it confirms what was proposed."""
     books = books_for(access)
     bodies: list[Body] = []
+    newest = max((document.number for document in books.documents), default=0)
     for booking in bookings:
         record = books.record(booking.subject)
         amounts = checked(booking.amounts or _proposed(record))
         booking = structs.replace(booking, subject=record.id, amounts=amounts, vat_id=checked_vat_id(booking.vat_id))
         if isinstance(record, Transaction):
-            bodies += _transaction_booking(record, booking)
+            bodies += _transaction_booking(record, booking, newest)
         else:
             bodies.append(_document_booking(books, record, booking))
     return decide(access, *bodies)
@@ -72,7 +73,7 @@ def _proposed(record: Transaction | Document) -> Amounts:
     return amounts
 
 
-def _transaction_booking(transaction: Transaction, booking: Booking) -> list[Body]:
+def _transaction_booking(transaction: Transaction, booking: Booking, newest_document: int) -> list[Body]:
     plain = Booking(subject=booking.subject, amounts=booking.amounts, vat_id=booking.vat_id, remember=booking.remember)
     if booking != plain:
         raise Refused("{id} is a transaction. Only a document takes dates, a number or a party.", id=transaction.id)
@@ -85,10 +86,20 @@ def _transaction_booking(transaction: Transaction, booking: Booking) -> list[Bod
             amount=Money(whole, transaction.currency),
         )
     amounts: Amounts = tuple(shares) if len(shares) > 1 and whole else ((shares[0][0], None),)
-    bodies: list[Body] = [Booking(subject=transaction.id, amounts=amounts, vat_id=booking.vat_id)]
+    bodies: list[Body] = [
+        Booking(subject=transaction.id, amounts=amounts, vat_id=booking.vat_id, newest_document=newest_document)
+    ]
     if booking.remember:
         name, incoming = counterparty_of(transaction), transaction.cents > 0
-        bodies.append(Rule(amounts=amounts, counterparty=name, vat_id=booking.vat_id, incoming=incoming))
+        bodies.append(
+            Rule(
+                amounts=amounts,
+                counterparty=name,
+                purpose=shop_of(transaction),
+                vat_id=booking.vat_id,
+                incoming=incoming,
+            )
+        )
     return bodies
 
 
@@ -97,7 +108,7 @@ def _document_booking(books: Books, document: Document, booking: Booking) -> Boo
         raise Refused("{id} was entered by hand. To change it, undo it and enter it again.", id=document.id)
     earlier = books.decisions.get(document.decision) if document.booked else None
     if earlier and isinstance(earlier.body, Booking):
-        kept = ("issued", "supplied", "received", "number", "party", "vat_id", "currency")
+        kept = ("issued", "supplied", "received", "number", "party", "vat_id", "currency", "prepayment")
         booking = structs.replace(
             booking, **{name: getattr(booking, name) or getattr(earlier.body, name) for name in kept}
         )
@@ -120,7 +131,15 @@ def _check_figures(document: Document, booking: Booking) -> None:
         raise Refused("A document is a sale or a purchase, not both.")
     total = sum(cents for _, cents in filled(booking.amounts, invoice.gross or 0))
     stated = (invoice.gross, invoice.net, invoice.tax, invoice.payable, document.gross)
-    if invoice.source in ("xml", "hybrid") and total not in stated and -total not in stated:
+    if invoice.source not in ("xml", "hybrid"):
+        return
+    if total * (invoice.gross or 0) < 0 and not any(doubt.field == "sign" for doubt in invoice.doubts):
+        raise Refused(
+            "The amounts have the wrong sign: {id} is over {amount}. Only those of a credit note are negative.",
+            id=document.id,
+            amount=Money(invoice.gross or 0, invoice.currency),
+        )
+    if total not in stated and -total not in stated:
         raise Refused(
             "The invoice is over {amount}, and the amounts add up to {total}. Add “private” or “no-vat” for the rest.",
             amount=Money(invoice.gross or 0, invoice.currency),

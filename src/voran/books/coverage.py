@@ -1,18 +1,21 @@
 """Whether an account's statements cover a span of days."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
 from msgspec import Struct
 
-from voran.books.ledger import Account, Export
+from voran.books.accounts import is_iban
+from voran.books.ledger import Account, Export, Transaction
 from voran.readers.records import Discrepancy
-from voran.vat.periods import between
+from voran.vat.periods import between, month_end
 
 _DAY = timedelta(1)
 _ALWAYS_QUIET = 6  # days; a weekend with holidays
 _USUALLY_QUIET = 35  # for an account with too few rows to show its rhythm
+_LEEWAY = 14  # beyond the longest pause that a bank account has shown
 _YEAR = 366
 _ROWS_FOR_A_RHYTHM = 5
 
@@ -68,7 +71,7 @@ def gaps(account: Account, first: date, last: date) -> Iterator[Gap]:
         # At an open end, all the silence up to the period's edge counts.
         silent = ((end if after else last) - (start if before else first)).days + 1
         cut_off = before is not None and after is None and _states_its_end(before) and silent > _ALWAYS_QUIET
-        if jump or cut_off or silent > _longest_usual_silence(account):
+        if jump or cut_off or (silent > _longest_usual_silence(account) and _is_no_chance(account, gap, silent)):
             yield gap
         elif (gap.end - gap.start).days >= _ALWAYS_QUIET:
             yield Gap(gap.start, gap.end, visible=False)
@@ -80,17 +83,27 @@ def _states_its_end(span: _Span) -> bool:
     return statement.start is not None and statement.end is not None and statement.end > statement.start
 
 
+def _is_no_chance(account: Account, gap: Gap, silent: int) -> bool:
+    """Monthly exports of a quiet account show only short pauses, and leave longer ones between them."""
+    days = {row.day for row in account.transactions}
+    whole_month = month_end(gap.start - _DAY, 1) <= gap.end
+    busy = bool(days) and silent * len(days) >= _ROWS_FOR_A_RHYTHM * ((max(days) - min(days)).days + 1)
+    return silent > _USUALLY_QUIET or whole_month or busy
+
+
 def _longest_usual_silence(account: Account) -> int:
     days = [sorted({row.day for row in export.rows}) for export in account.exports]
     pauses = [(later - earlier).days for each in days for earlier, later in pairwise(each)]
+    longest = max(pauses, default=0)
+    usual = longest + (longest if account.provider or account.card else min(longest, _LEEWAY))
     if len(pauses) < _ROWS_FOR_A_RHYTHM - 1:
         # Many use a card or PayPal only now and then.
-        return _YEAR if account.provider or account.card else max([_USUALLY_QUIET, *(2 * each for each in pauses)])
-    return max(_ALWAYS_QUIET, 2 * max(pauses))
+        return _YEAR if account.provider or account.card else max(_USUALLY_QUIET, usual)
+    return max(_ALWAYS_QUIET, usual)
 
 
 def discrepancies(account: Account) -> Iterator[Discrepancy]:
-    """Within each statement, and between two that follow each other without a day between."""
+    """Within each statement, and between two that overlap or follow each other without a day between."""
     for export in account.exports:
         for found in export.statement.discrepancies:
             # Another export may have brought the rows that this one lacks.
@@ -99,5 +112,35 @@ def discrepancies(account: Account) -> Iterator[Discrepancy]:
             if abs(known - own) != abs(found.cents):
                 yield found
     for before, after in _neighbours(account):
-        if before and after and after.start - before.end == _DAY and (jump := _jump(before, after)):
+        if not before or not after:
+            continue
+        # A statement can date its opening balance on the day of the last one's closing balance.
+        rows = after.export.rows
+        follows = after.start - before.end == _DAY or (after.start == before.end and rows and rows[0].day > before.end)
+        if follows and (jump := _jump(before, after)):
             yield Discrepancy(before.end, after.start, jump)
+        if is_iban(account.key):
+            yield from _disagreement(account, before.export, after.export)
+
+
+def _disagreement(account: Account, first: Export, second: Export) -> Iterator[Discrepancy]:
+    """Two exports that each show what the other lacks on the same days tell some payment in two ways."""
+    if not first.rows or not second.rows or first.rows[0].currency != second.rows[0].currency:
+        return
+    # The first and last day may be cut anywhere.
+    start, end = max(first.rows[0].day, second.rows[0].day) + _DAY, min(first.rows[-1].day, second.rows[-1].day) - _DAY
+    ours, theirs = (_by_day(between(export.rows, start, end)) for export in (first, second))
+    known = _by_day(
+        [row for row in between(account.transactions, start, end) if row.currency == first.rows[0].currency]
+    )
+    lacking = [[day for day in known if known[day] != own[day]] for own in (ours, theirs)]
+    if all(lacking):
+        days = lacking[0] + lacking[1]
+        yield Discrepancy(min(days), max(days), known.total() - ours.total(), first.rows[0].currency)
+
+
+def _by_day(rows: list[Transaction]) -> Counter[date]:
+    sums: Counter[date] = Counter()
+    for row in rows:
+        sums[row.day] += row.cents
+    return sums

@@ -33,6 +33,7 @@ class Booking(_Body, frozen=True, kw_only=True):
     currency: str = ""
     prepayment: bool = False
     remember: bool = False  # for this supplier's like documents
+    newest_document: int = 0  # its number, when a transaction was booked: later ones the person cannot have seen
 
 
 class Proposal(_Body, frozen=True, kw_only=True):

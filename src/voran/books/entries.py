@@ -57,7 +57,10 @@ def of_documents(books: Books) -> Iterator[Entry]:
 def _of_document(books: Books, document: Document, issued: date) -> Iterator[Entry]:
     invoice = document.invoice
     supplied = document.counts_from or invoice.supplied or issued
-    unsettled = invoice.kind is InvoiceKind.PREPAYMENT and not document.counts_from and document.gross > 0
+    # A credit note takes back what its invoice counted: by the same method, at the same rate, and only if it has.
+    original = document.reduces or document
+    sold = original.counts_from or original.invoice.supplied or original.invoice.issued or issued
+    unsettled = original.invoice.kind is InvoiceKind.PREPAYMENT and not original.counts_from and original.gross > 0
     bill = Bill(
         parts=document.parts,
         issued=issued,
@@ -66,17 +69,17 @@ def _of_document(books: Books, document: Document, issued: date) -> Iterator[Ent
         events=document.events,
     )
     # After a switch between Soll and Ist, each sale keeps the method of its own year.
-    for piece in shares(bill, books.settings.of(supplied.year).method):
+    for piece in shares(bill, books.settings.of(sold.year).method):
         part, paid = piece.part, piece.cause in (Cause.PAYMENT, Cause.PREPAYMENT)
         if invoice.currency != "EUR":
-            rate_day = piece.day if paid else supplied
+            rate_day = piece.day if paid else sold
             if (converted := _in_euros(books, document, part, rate_day)) is None:
                 _add(document, missing_rate(invoice.currency, rate_day))
                 continue
             part = converted
         if _taxes_a_small_business(books, TREATMENTS[part.treatment], max(piece.day, supplied)):
             _add(document, Concern(BlockerType.VAT_CONFLICT, _SMALL_BUSINESS_SALE))
-        if document.side is Side.PURCHASE and books.settings.is_small_business(supplied):
+        if document.side is Side.PURCHASE and books.settings.is_small_business(sold):
             business = 0
         else:
             business = document.business if TREATMENTS[part.treatment].tax_on_top else 100

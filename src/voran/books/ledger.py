@@ -47,6 +47,7 @@ class Verdict(Struct, frozen=True):
     business: int = 100
     concern: Concern | None = None
     vat_id: str = ""  # the customer's
+    returned: bool = False  # it came back, or brings one back, so it never was a payment
     excess: int = 0  # where `amounts` is only for what it pays beyond its documents
 
     @property
@@ -99,10 +100,16 @@ class Document(Struct, kw_only=True, eq=False):
     business: int = 100  # percent
     booked: bool = False  # by a person, this very document
     counts_from: date | None = None  # where the day of the supply is not the one that counts
+    reduces: "Document | None" = None  # a credit note's invoice
     concerns: list[Concern] = []
     replaced_by: "Document | None" = None  # the original of a copy, or the correction of an invoice
     payments: list[Payment] = []
     events: list[Event] = []
+
+    @property
+    def number(self) -> int:
+        """Rises with each import. 0 for what was entered."""
+        return int(self.id[1:]) if self.id[0] == "D" else 0
 
     @property
     def file(self) -> str:
@@ -132,6 +139,10 @@ class Document(Struct, kw_only=True, eq=False):
     @property
     def counts(self) -> bool:
         return self.replaced_by is None and self.treatments != ["ignore"]
+
+    @property
+    def tax_on_top(self) -> bool:
+        return any(TREATMENTS[part.treatment].tax_on_top for part in self.parts)
 
     @property
     def is_neutral(self) -> bool:

@@ -9,6 +9,10 @@ from voran.books.ledger import Document
 _TOKENS = re.compile(r"[A-Z]+|[0-9]+")
 _DIGITS = re.compile(r"[0-9]+")
 _DATE = re.compile(r"\b[0-3]?[0-9]\.[01]?[0-9]\.(?:20)?[0-9]{2}\b")
+_OTHER_NUMBER = re.compile(
+    r"\b(?:KD|KND|KUNDEN?|KUNDENKONTO|DEBITOR(?:EN)?|KREDITOR(?:EN)?|MANDATS?|VERTRAGS?|MITGLIEDS?|STEUER|CUSTOMER)"
+    r"[ .-]{0,2}(?:NR|NO|NUMMER|NUMBER|ID|REF|REFERENZ)?[ .:#-]{0,3}[A-Z]?[0-9]+"
+)
 _INVOICE_WORD = re.compile(
     r"RE|RG|RN|RNR|RECH|RECHN|RECHNUNG(?:EN|SNR|SNUMMER)?|INV|INVOICE|BELEG|GUTSCHRIFT|[A-Z]+ZAHLUNG"
 )
@@ -32,7 +36,7 @@ def calls_it_an_invoice(purpose: str, number: str) -> bool:
 
 
 def _tokens(purpose: str) -> list[str]:
-    return _TOKENS.findall(_DATE.sub(" X ", purpose).upper())
+    return _TOKENS.findall(_OTHER_NUMBER.sub(" X ", _DATE.sub(" X ", purpose).upper()))
 
 
 def _start(tokens: list[str], number: str) -> int | None:

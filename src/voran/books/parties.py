@@ -77,6 +77,16 @@ def _bare_words(name: str) -> tuple[str, ...]:
     return tuple(_BARE_VOWEL.sub("", party_key(name)).split())
 
 
+def stems(name: str) -> list[str]:
+    """Two spellings of one name share at least one of these."""
+    words = _bare_words(name)
+    return list(dict.fromkeys([*words, "".join(words)[:_CUT_DESCRIPTOR]])) if words else []
+
+
+def legal_form(name: str) -> str:
+    return "".join(_LEGAL_FORM.findall(_spelled(name)[0])).replace(" ", "")
+
+
 def has_legal_form(name: str) -> bool:
     return bool(_parsed(name).firm)
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from voran.books.ledger import Basis, Books, Transaction, Verdict
-from voran.books.parties import fold, party_key, same_party
+from voran.books.parties import fold, legal_form, party_key, same_party
 from voran.readers.records import Role
 from voran.text import Text, say
 from voran.vat.treatments import TREATMENTS, Side
@@ -30,11 +30,15 @@ SMALL_CARD_PAYMENT = _plain("purchase-19", say("A small card payment in a shop. 
 NO_DEDUCTION = _plain("no-vat", say("A Kleinunternehmer deducts nothing, and the payee is at home."))
 
 # All patterns are for folded text: lower case, ä as ae, and single spaces.
-_OFFICE = re.compile(r"\b(?:finanzamt|finanzkasse|steuerkasse|finanzverwaltung|bundeszentralamt fuer steuern)")
+_OFFICE = re.compile(
+    r"\b(?:finanzamt|finanzkasse|steuerkasse|(?:finanz|steuer)verwaltung|bundeszentralamt fuer steuern)"
+)
 _TREASURY = re.compile(
     r"\b(?:(?:bundes|landes|stadt|gemeinde|staats)(?:ober|haupt)?kasse|freistaat|stadt|gemeinde|f[ak])\b"
 )
-_TAX_WORDS = re.compile(r"\b(?:steuernr|stnr|ums st|(?:umsatz|gewerbe|lohn|einkommen|koerperschaft|grund|kfz ?)steuer)")
+_TAX_WORDS = re.compile(
+    r"\b(?:steuernr|stnr|ums st|ust(?:va)?\b(?! ?id)|(?:umsatz|gewerbe|lohn|einkommen|koerperschaft|grund|kfz ?)steuer)"
+)
 _IMPORT_VAT = re.compile(r"\beust\b|einfuhr")
 _WAGES = re.compile(r"\b(?:lohn|loehne|gehalt|gehaelter|(?:lohn|gehalts)zahlung|nettolohn|salary|payroll|minijob)\b")
 _INSURER = re.compile(
@@ -45,12 +49,18 @@ _INSURER = re.compile(
 )
 _CHARGE_KIND = re.compile(r"entgelt|abschluss|gebuehr|zins|^(?:fee|interest)$")
 _CHARGE_PURPOSE = re.compile(
-    r"kontofuehrung|kontogebuehr|grundpreis|rechnungsabschluss|saldo der abschluss|auslandseinsatz|(?:soll|haben"
-    r"|dispo)zins"
-    r"|karten(?:gebuehr|entgelt|preis)|jahres(?:gebuehr|entgelt) \w*karte|account fee"
+    r"kontofuehrung|kontogebuehr|rechnungsabschluss|saldo der abschluss|(?:soll|haben|dispo)zins"
 )
+# Suppliers use these words too, and a card payment can name the fee that it includes.
+_CHARGE_AT_A_BANK = re.compile(
+    r"grundpreis|auslandseinsatz|karten(?:gebuehr|entgelt|preis)|jahres(?:gebuehr|entgelt) \w*karte|account fee"
+)
+_BANK = re.compile(r"^$|bank\b|sparkasse|\b(?:n26|dkb|ing|qonto|kontist|holvi|finom|comdirect|vivid)\b")
+_TRADE = re.compile(r"\b(?:rechnung(?:snr|snummer)?|invoice|honorar|re ?nr|stripe|paypal|sumup)\b")
 _LOAN = re.compile(r"\b(?:tilgung|darlehens?(?:rate|leistung|tilgung|zins\w*)?|darl leistung|annuitaet)\b")
-_DRAWING = re.compile(r"\b(?:privat ?(?:entnahme|einlage)|gewinnausschuettung|stamm(?:kapital|einlage))\b")
+_DRAWING = re.compile(r"\b(?:privat ?(?:entnahme|einlage)|stamm(?:kapital|einlage))\b")
+_REBOOKING = re.compile(r"\b(?:umbuchung|(?:konto)?uebertrag)\b")
+_DIVIDEND = re.compile(r"\bgewinnausschuettung\b")
 _CASH = re.compile(r"bargeldausz|barauszahlung|bargeldabh|geldautomat|^(?:atm|bargeld)\b|cash withdrawal")
 _CARD = re.compile(r"karte|card|debitk|presentment|\b(?:visa|maestro|pos|elv|apple pay|google pay)\b")
 # What is bought in such a place is bought on the spot, so the buyer never owes its tax.
@@ -72,12 +82,18 @@ _MIXED = re.compile(
 )
 _FOREIGN_FORM = re.compile(
     r"\b(?:ltd|limited|inc|llc|corp|plc|b ?v|n ?v|s ?a ?r ?l|sas|s ?r ?l|s ?p ?a|pte|pty|oy|ab|aps)\b"
+    r"|\b(?:ireland|europe|emea|netherlands|luxembourg|pbc|dac|uab|llp|kft|s r o|sp z o ?o)\b"
+    r"| (?:ou|oue|s ?l|s ?a|a ?s)$"
 )
 
 
 def is_mixed_seller(name: str) -> bool:
     """Its name says nothing about what was bought, or from which country."""
     return bool(_MIXED.search(_folded(name)))
+
+
+def is_shop(name: str) -> bool:
+    return bool(_SHOP.search(_folded(name)))
 
 
 def is_card_payment(transaction: Transaction, books: Books) -> bool:
@@ -91,6 +107,16 @@ def _folded(name: str) -> str:
     return fold(name)
 
 
+def _opening(purpose: str) -> str:
+    """Where a bank has no column for the counterparty, the purpose starts with it."""
+    return " ".join(purpose.split(" ", 2)[:2])
+
+
+def _is_charge(name: str, purpose: str) -> bool:
+    at_a_bank = _CHARGE_AT_A_BANK.search(purpose) and _BANK.search(name) and " inkl " not in purpose
+    return bool(at_a_bank or _CHARGE_PURPOSE.search(purpose))
+
+
 class PlainCases:
     def __init__(self, books: Books) -> None:
         self._books = books
@@ -102,7 +128,7 @@ class PlainCases:
             key = party_key(document.party.name)
             if document.side is Side.SALE:
                 self._customers |= {key, *document.party.ibans} - {""}
-            elif any(TREATMENTS[name].tax_on_top for name in document.treatments):
+            elif document.tax_on_top:
                 self._foreign.add(key)
             elif key and any(TREATMENTS[name].input_kz == "66" for name in document.treatments):
                 self._domestic.add(key)
@@ -116,28 +142,40 @@ class PlainCases:
         if transaction.role in (Role.SALE, Role.REFUND):
             return None
         name, kind, purpose = _folded(transaction.counterparty), _folded(transaction.kind), fold(transaction.purpose)
-        if _DRAWING.search(purpose):
-            return DRAWING
         # Some banks put the account's own IBAN on card payments, charges and cash deposits.
         elsewhere = transaction.iban and transaction.iban != transaction.account
-        if elsewhere and (
-            transaction.iban in self._own_ibans or same_party(transaction.counterparty, self._books.own.name)
-        ):
+        if _DRAWING.search(purpose) and not (transaction.cents > 0 and _TRADE.search(purpose)):
+            return DRAWING
+        if elsewhere and transaction.iban in self._own_ibans:
             return OWN_ACCOUNT
-        if _OFFICE.search(name) or (_TREASURY.search(name) and _TAX_WORDS.search(purpose)):
-            return None if _IMPORT_VAT.search(purpose) else TAX_OFFICE
-        if not elsewhere and (_CHARGE_KIND.search(kind) or (not name and _CHARGE_PURPOSE.search(purpose))):
+        if not elsewhere and (_CHARGE_KIND.search(kind) or (not name and _is_charge(name, purpose))):
             return BANK
+        if transaction.cents > 0 and (_TRADE.search(purpose) or self._is_customer(transaction)):
+            return None  # a public body or a namesake can be a customer too
+        if (elsewhere or _REBOOKING.search(purpose)) and self._is_own_name(transaction):
+            return OWN_ACCOUNT
+        if _OFFICE.search(name or _opening(purpose)) or (_TREASURY.search(name) and _TAX_WORDS.search(purpose)):
+            return None if _IMPORT_VAT.search(purpose) else TAX_OFFICE
         return self._outgoing(transaction, name, kind, purpose) if transaction.cents < 0 else None
+
+    def _is_own_name(self, transaction: Transaction) -> bool:
+        """Another legal form makes it a sister company."""
+        own, name = self._books.own.name, transaction.counterparty
+        if not name:
+            return fold(transaction.purpose).startswith(fold(own))
+        return same_party(name, own) and legal_form(own).startswith(legal_form(name))
 
     def _outgoing(self, transaction: Transaction, name: str, kind: str, purpose: str) -> Verdict | None:
         if self._is_customer(transaction) or party_key(transaction.counterparty) in self._foreign:
             return None
-        if _WAGES.search(kind) or (_WAGES.search(purpose) and not _FOREIGN_FORM.search(name)):
+        if _DIVIDEND.search(purpose):
+            return DRAWING
+        billed = _FOREIGN_FORM.search(name) or _TRADE.search(purpose)
+        if _WAGES.search(kind) or (_WAGES.search(purpose) and not billed):
             return WAGES
-        if _INSURER.search(name):
+        if _INSURER.search(name or _opening(purpose)):
             return INSURANCE
-        if _CHARGE_PURPOSE.search(purpose) or _LOAN.search(purpose):
+        if _is_charge(name, purpose) or _LOAN.search(purpose):
             return BANK
         return CASH if _CASH.search(kind) or _CASH.search(purpose) else None
 

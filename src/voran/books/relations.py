@@ -12,6 +12,7 @@ from voran.books.parties import party_key, same_party
 from voran.readers.records import InvoiceKind
 from voran.text import Money, say
 from voran.vat.entries import Cause
+from voran.vat.money import to_decimal
 from voran.vat.treatments import Part, Side
 
 _TRUST = {"xml": 0, "hybrid": 1, "pdf": 2, "scan": 3}
@@ -31,16 +32,23 @@ def relate(books: Books) -> None:
         if document.counts:
             by_party[document.side, party_key(document.party.name)].append(document)
     for documents in by_party.values():
-        _yield_to_invoices(documents)
-        prepayments = [each for each in documents if each.invoice.kind is InvoiceKind.PREPAYMENT]
-        for document in documents:
-            originals = referred(document, numbered)
-            if document.gross < 0:
-                _date_credit_note(document, originals, documents)
-            elif document.invoice.kind is InvoiceKind.CORRECTION:
-                _replace(document, originals, documents)
-            elif prepayments and document.invoice.kind is not InvoiceKind.PREPAYMENT:
-                _settle_prepayments(document, originals, prepayments)
+        _relate_within_party(documents, numbered)
+
+
+def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None:
+    _yield_to_invoices(documents)
+    prepayments = [each for each in documents if each.invoice.kind is InvoiceKind.PREPAYMENT]
+    by_supply: dict[date | None, list[Document]] = defaultdict(list)
+    for document in documents:
+        by_supply[document.invoice.supplied].append(document)
+    for document in documents:
+        originals = referred(document, numbered)
+        if document.gross < 0:
+            _date_credit_note(document, originals, by_supply)
+        elif document.invoice.kind is InvoiceKind.CORRECTION:
+            _replace(document, originals, documents)
+        elif (prepayments or originals) and document.invoice.kind is not InvoiceKind.PREPAYMENT:
+            _settle_prepayments(document, originals, prepayments)
 
 
 def referred(document: Document, numbered: _Numbered) -> list[Document]:
@@ -127,19 +135,30 @@ def _month_and_sum(document: Document) -> tuple[date | None, int]:
     return day and day.replace(day=1), document.gross
 
 
-def _date_credit_note(credit: Document, originals: list[Document], same_party: list[Document]) -> None:
+def _date_credit_note(
+    credit: Document, originals: list[Document], by_supply: dict[date | None, list[Document]]
+) -> None:
     """A reduction counts when it is granted (§ 17), whatever supply it names, but never before that supply."""
+    credit.reduces = next((each for each in originals if each.gross > 0 and each.side is credit.side), None)
     issued = credit.invoice.issued
-    if not issued or credit.counts_from:
+    if not issued:
         return
-    credit.counts_from = issued
-    for original in originals:
+    stated, credit.counts_from = credit.counts_from, credit.counts_from or issued
+    for original in () if stated else originals:
         supplied = original.invoice.supplied or original.invoice.issued or issued
         credit.counts_from = max(credit.counts_from, supplied)
-        again = (each for each in same_party if _reissues(each, original, issued))
+        again = (each for each in by_supply[original.invoice.supplied] if _reissues(each, original, issued))
         if _cancels(credit, original) and (reissued := next(again, None)):
             # The supply itself stands, and only its invoice was exchanged.
-            original.replaced_by = credit.replaced_by = reissued
+            credit.replaced_by = reissued
+            _exchange(original, reissued)
+
+
+def _exchange(original: Document, correction: Document) -> None:
+    original.replaced_by = correction
+    if original.parts == correction.parts:
+        # It mends the wording only, which reaches back to the first invoice (UStAE 15.2a(7)).
+        correction.received = correction.received or original.received or original.invoice.issued
 
 
 def _reissues(document: Document, original: Document, cancelled: date) -> bool:
@@ -154,11 +173,8 @@ def _replace(correction: Document, originals: list[Document], same_party: list[D
     """A correction with a positive sum either replaces the invoice or adds to it. Only the same sum says which."""
     for original in originals:
         if original.gross == correction.gross:
-            original.replaced_by = correction
-            if original.parts == correction.parts:
-                # It mends the wording only, which reaches back to the first invoice (UStAE 15.2a(7)).
-                correction.received = correction.received or original.received or original.invoice.issued
-        elif not correction.booked and not any(_cancels(each, original) for each in same_party):
+            _exchange(original, correction)
+        elif not (correction.booked and original.booked) and not any(_cancels(each, original) for each in same_party):
             _suspect(original, correction)
 
 
@@ -174,6 +190,10 @@ def _settle_prepayments(final: Document, originals: list[Document], prepayments:
     for prepayment in settled:
         prepayment.counts_from = invoice.supplied or invoice.issued
         prepayments.remove(prepayment)
+    # An instalment can be billed as an ordinary invoice, which has then counted by itself.
+    instalments = [each for each in originals if each.gross > 0 and each.invoice.kind is not InvoiceKind.PREPAYMENT]
+    if sum(each.gross for each in (*settled, *instalments)) <= invoice.prepaid:
+        settled = [*settled, *instalments]
     if settled and invoice.prepaid and final.gross == invoice.gross:
         rest: dict[str, tuple[int, int]] = {part.treatment: (part.gross, part.tax) for part in final.parts}
         for part in (part for prepayment in settled for part in prepayment.parts):
@@ -184,37 +204,50 @@ def _settle_prepayments(final: Document, originals: list[Document], prepayments:
 
 def question(books: Books) -> None:
     """Suspicions that only the payments can raise or lay to rest."""
-    alike: dict[tuple[date | None, int, Side | None, str], list[Document]] = defaultdict(list)
+    alike: dict[tuple[date | None, int, Side | None], list[Document]] = defaultdict(list)
     for document in books.documents:
         if document.counts and document.gross:
-            alike[document.invoice.issued, document.gross, document.side, party_key(document.party.name)].append(
-                document
-            )
+            alike[document.invoice.issued, document.gross, document.side].append(document)
             _question_prepaid(document)
+        if document.booked and document.payments and not document.open:
+            # Checked and paid: if one of the two does not count, it is the other.
+            document.concerns = [each for each in document.concerns if each.type is not BlockerType.POSSIBLE_DUPLICATES]
     for documents in alike.values():
+        documents.sort(key=lambda each: party_key(each.party.name))
         for first, second in pairwise(documents):
-            unnumbered = not (_has_sure_number(first) and _has_sure_number(second))
-            if unnumbered and (first.open or second.open) and not (first.booked and second.booked):
+            if _may_be_one(first, second) and (first.open or second.open) and not (first.booked and second.booked):
                 _suspect(first, second)
 
 
-def _has_sure_number(document: Document) -> bool:
-    return bool(document.invoice.number) and not any(doubt.field == "number" for doubt in document.invoice.doubts)
+def _may_be_one(first: Document, second: Document) -> bool:
+    """Of two documents with one day and sum."""
+    names = first.party.name, second.party.name
+    if all(names) and not same_party(*names):
+        return False
+    ours, theirs = sorted((_sure_number(first), _sure_number(second)), key=len)
+    by_page = not {first.invoice.source, second.invoice.source} <= {"xml", "hybrid"}
+    return not ours or (by_page and theirs.endswith(ours))
+
+
+def _sure_number(document: Document) -> str:
+    doubted = any(doubt.field == "number" for doubt in document.invoice.doubts)
+    return "" if doubted else squeezed(document.invoice.number)
 
 
 def _question_prepaid(document: Document) -> None:
     """VAT on a prepayment that Voran never saw may have been declared before."""
     invoice = document.invoice
-    if not 0 < invoice.prepaid < document.gross or document.gross != invoice.gross or document.is_neutral:
+    unseen = invoice.prepaid - ((invoice.gross or 0) - document.gross)
+    if not (invoice.prepaid and 0 < unseen < document.gross) or document.is_neutral:
         return
     early = (
         each for each in document.events if each.cause is Cause.PAYMENT and each.day <= (invoice.issued or date.max)
     )
-    if sum(event.cents for event in early) < invoice.prepaid and not document.booked:
+    if sum(event.cents for event in early) < unseen and not document.booked:
         reason = say(
             "It deducts a prepayment of {amount} that the books do not show. Import its invoice, or say when it was "
             "paid.",
-            amount=Money(invoice.prepaid, invoice.currency),
+            amount=Money(unseen, invoice.currency),
         )
-        command = f"voran paid {document.id} --on DATE --amount {invoice.prepaid // 100}.{invoice.prepaid % 100:02}"
+        command = f"voran paid {document.id} --on DATE --amount {to_decimal(unseen)}"
         document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))

@@ -1,5 +1,6 @@
 """Which of a person's rules covers a transaction or a supplier's invoice."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 
@@ -8,19 +9,28 @@ from voran.books.concerns import BlockerType, Concern
 from voran.books.decisions import Decision, Rule
 from voran.books.ledger import Basis, Books, Document, Transaction, Verdict
 from voran.books.parties import party_key, same_party
+from voran.books.plain import is_card_payment
 from voran.readers.records import Role
 from voran.text import say
-from voran.vat.treatments import TREATMENTS, Side
+from voran.vat.treatments import Side
 
 _Ruling = tuple[Rule, Verdict]
+_REFUND = re.compile(r"erstatt|r(?:ü|ue)ck|gutschrift|storn|retoure|refund|zuviel|guthaben", re.IGNORECASE)
+_SHOP = re.compile(r"(?:Ihr Einkauf bei|Your purchase at) ([^,/]{3,40})", re.IGNORECASE)
 
 
 def counterparty_of(transaction: Transaction) -> str:
     """The name that a rule goes by. Rows without one, such as charges, go by their IBAN or their words."""
-    if transaction.counterparty or transaction.iban:
+    if transaction.counterparty or transaction.iban not in ("", transaction.account):
         return transaction.counterparty or transaction.iban
     letters = "".join(letter for letter in f"{transaction.kind} {transaction.purpose}" if not letter.isdigit())
     return " ".join(letters.split()) or transaction.account
+
+
+def shop_of(transaction: Transaction) -> str:
+    """Where a payment service is the counterparty, the shop that its purpose names."""
+    found = _SHOP.search(transaction.purpose)
+    return re.split(r" [0-9]{4}| [A-Z]REF", found[1])[0].strip() if found else ""
 
 
 class Rules:
@@ -29,7 +39,9 @@ class Rules:
     def __init__(self, books: Books) -> None:
         self._books = books
         decisions = sorted(books.decisions.of(Rule), key=lambda each: (-_conditions(each.body), -each.number))
-        self._rulings = [(decision.body, _verdict(decision)) for decision in decisions]
+        rulings = [(decision.body, _verdict(decision)) for decision in decisions]
+        self._rulings = [each for each in rulings if each[0].counterparty or each[0].purpose]
+        self._for_accounts = [each for each in rulings if not (each[0].counterparty or each[0].purpose)]
         self._by_party: dict[str, list[int]] = defaultdict(list)
         for index, (rule, _) in enumerate(self._rulings):
             self._by_party[party_key(rule.counterparty)].append(index)
@@ -53,6 +65,16 @@ class Rules:
                 ):
                     self._plain[transaction.counterparty, incoming] = verdict
                 return verdict
+        return self._as_refund(transaction, candidates)
+
+    def for_its_account(self, transaction: Transaction) -> Verdict | None:
+        """A rule for a whole account is meant for what is not plainly something else."""
+        for rule, verdict in self._for_accounts:
+            if rule.incoming in (None, transaction.cents > 0) and _meets(transaction, rule):
+                return verdict
+        return self._as_refund(transaction, self._for_accounts) if self._for_accounts else None
+
+    def _as_refund(self, transaction: Transaction, candidates: list[_Ruling]) -> Verdict | None:
         refunds = (each for rule, each in candidates if _meets(transaction, rule) and self._refunds(transaction, rule))
         return next(refunds, None)
 
@@ -80,21 +102,20 @@ class Rules:
         return self._by_name[name]
 
     def _refunds(self, transaction: Transaction, rule: Rule) -> bool:
-        """Money against a rule's direction is a refund only if that much has gone the usual way."""
-        if transaction.role is Role.REFUND or all(TREATMENTS[name].side is Side.NEUTRAL for name, _ in rule.amounts):
-            return rule.amounts[0][0] != "no-vat" or self._within_turnover(transaction)
-        return bool(rule.counterparty) and self._within_turnover(transaction)
-
-    def _within_turnover(self, transaction: Transaction) -> bool:
-        usual = self._turnover[party_key(counterparty_of(transaction)), transaction.cents < 0]
-        return abs(transaction.gross) <= usual
+        """Money against a rule's direction must look like a refund, since a customer can be a supplier too."""
+        if transaction.role is Role.REFUND or rule.amounts[0][0] in ("transfer", "tax-payment", "ignore"):
+            return True
+        usual = self._amounts[party_key(counterparty_of(transaction)), transaction.cents < 0]
+        said = _REFUND.search(transaction.purpose) or is_card_payment(transaction, self._books)
+        amount = abs(transaction.gross)
+        return bool(rule.counterparty) and (amount in usual or (bool(said) and amount <= sum(usual)))
 
     @cached_property
-    def _turnover(self) -> dict[tuple[str, bool], int]:
-        turnover: dict[tuple[str, bool], int] = defaultdict(int)
+    def _amounts(self) -> dict[tuple[str, bool], set[int]]:
+        amounts: dict[tuple[str, bool], set[int]] = defaultdict(set)
         for transaction in self._books.transactions:
-            turnover[party_key(counterparty_of(transaction)), transaction.cents > 0] += abs(transaction.gross)
-        return turnover
+            amounts[party_key(counterparty_of(transaction)), transaction.cents > 0].add(abs(transaction.gross))
+        return amounts
 
 
 def _conditions(rule: Rule) -> int:

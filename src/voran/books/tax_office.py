@@ -8,7 +8,7 @@ from voran.books.ledger import Books, Transaction
 from voran.books.parties import fold
 from voran.vat.periods import Period
 
-_VAT = re.compile(r"\b(?:ums ?st|ust|ustva|ust va|umsatzsteuer\w*|u st)(?![a-z])(?! ?id)")
+_VAT = re.compile(r"\b(?:ums(?:atz)? ?st|ums steuer|ust|ustva|ust va|umsatzsteuer\w*|u st)(?![a-z])(?! ?id)")
 _OTHER_TAX = re.compile(
     r"\b(?:lohn ?st|lst|eink|est|koerp|kst|gewerbe|gewst|soli|kirchen|kapitalertrag|saeumnis|versp)"
 )
@@ -41,7 +41,7 @@ def vat_payments(books: Books) -> list[VatPayment]:
 
 
 def periods_named(purpose: str) -> list[Period]:
-    """The periods that follow a word for VAT. The annual return names a bare year, and is left out."""
+    """The periods that stand beside a word for VAT. The annual return names a bare year, and is left out."""
     text = fold(
         re.sub(r"\b[0-9]{2,3}/[0-9]{3,4}/[0-9]{4,5}\b|\b[0-3]?[0-9]\.[01]?[0-9]\.(?:20)?[0-9]{2}\b", " ", purpose)
     )
@@ -52,6 +52,9 @@ def periods_named(purpose: str) -> list[Period]:
             found += [Period(2000 + int(year), 1, 12) for year in re.findall(r"\b20([2-9][0-9])\b", after)[:1]]
         elif named := _YEAR_FIRST.search(after) or _PERIOD.search(after):
             found.append(_period(named.groupdict()))
+        elif not re.search("[0-9]", after) and not _OTHER_TAX.search(text):
+            before = text[max(0, word.start() - 30) : word.start()]
+            found += [_period(named.groupdict()) for named in _PERIOD.finditer(before)][-1:]
     return list(dict.fromkeys(found))
 
 

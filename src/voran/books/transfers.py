@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import lru_cache
 
 from voran.books.concerns import BlockerType, Concern
 from voran.books.decisions import Booking, Match
 from voran.books.ledger import PROVIDERS, Account, Basis, Books, Transaction, Verdict
-from voran.books.parties import fold, same_party
+from voran.books.parties import fold, party_key
+from voran.books.plain import is_card_payment
 from voran.readers.records import Role
 from voran.text import Text, say
-from voran.vat.periods import between
+from voran.vat.periods import BY_DAY, between
 
 _IN_TRANSIT = timedelta(7)
 _RETURN_WINDOW = timedelta(56)  # a SEPA debit can be called back for eight weeks
@@ -20,15 +22,27 @@ _PROVIDER = re.compile(
     r"\b(?:stripe|paypal|sumup|mollie|adyen|klarna|shopify|i?zettle|unzer|payone|gocardless|amazon payments|etsy"
     r"|ebay|digistore24|copecart|paddle)\b"
 )
-_RETURN = re.compile(
+_RETURN_KIND = re.compile(
     r"r(?:ü|ue)ck(?:lastschr|belast|buch|(?:ü|ue)berw)|retoure|ls r(?:ü|ue)ck|returned|reversal", re.IGNORECASE
 )
-_SETTLEMENT = re.compile(
-    r"kreditkarte|karten ?abr|\bkk ?abr|ausgleich|abrechnung|lastschrift|einzug|(?:ue|u)berweisung|zahlung erhalten"
-    r"|payment received|american express|\bamex\b|visa|mastercard"
+# In a purpose, "Retoure" and "Rücküberweisung" are as often a refund.
+_RETURN = re.compile(
+    r"r(?:ü|ue)ck(?:lastschr|belast)|ls r(?:ü|ue)ck|retoure sepa|returned (?:direct|pay)", re.IGNORECASE
 )
+_SETTLEMENT = re.compile(
+    r"ausgleich|abrechnung|lastschrift|einzug|(?:ue|u)berweisung|zahlung erhalten|payment received"
+)
+_CARD_ISSUER = re.compile(r"kreditkarte|karten ?abr|\bkk ?abr|american express|\bamex\b|(?:visa|mastercard) ?abr")
 _CARD_BILL = re.compile(
     r"kreditkarten?.?abr|eigene kreditkarte|\bkk.?abr|(?:visa|mastercard).?abrechnung", re.IGNORECASE
+)
+
+
+_HIDES_SALES = say("This payout hides sales and fees. Import the provider's report for these weeks.")
+_REPORT_MISSING = Verdict(
+    Basis.OPEN,
+    _HIDES_SALES,
+    concern=Concern(BlockerType.UNRECONCILED_PAYOUTS, _HIDES_SALES, command="voran import REPORT.csv"),
 )
 
 
@@ -38,6 +52,12 @@ def provider_named(name: str) -> str:
     return found[0] if found else ""
 
 
+def provider_of(transaction: Transaction) -> str:
+    """Where the counterparty is missing or the shop's own name, the purpose opens with the provider."""
+    opening = transaction.purpose[:20].lower()
+    return provider_named(transaction.counterparty) or next(filter(opening.startswith, PROVIDERS), "")
+
+
 def pair_transfers(books: Books) -> None:
     at_banks = [account for account in books.accounts.values() if not account.provider]
     for account in books.accounts.values():
@@ -45,23 +65,36 @@ def pair_transfers(books: Books) -> None:
             _reconcile_provider(account, at_banks)
         elif account.card:
             _settle_card(account, [each for each in at_banks if not each.card])
-    decided = {booking.subject for booking in books.decisions.bodies(Booking)}
-    decided |= {match.transaction for match in books.decisions.bodies(Match) if not match.documents}
+    decided = set(books.latest(Booking, lambda booking: (booking.subject,)))
+    decided |= set(books.latest(Match, lambda match: (match.transaction,)))
     for account in at_banks:
-        _cancel_returns(account, decided)
+        _cancel_returns(books, account, decided)
+
+
+def refunded_sales(books: Books) -> Iterator[tuple[Transaction, Transaction]]:
+    """Each refund in a provider's report with the sale that it names, which may stand in another report."""
+    for account in (each for each in books.accounts.values() if each.provider):
+        sales = {
+            name: row
+            for row in account.transactions
+            if row.detail and row.role is Role.SALE
+            for name in (row.detail.related, row.reference)
+            if name
+        }
+        for row in account.transactions:
+            if row.detail and row.role is Role.REFUND and (sale := sales.get(row.detail.related)):
+                yield row, sale
 
 
 def unexplained(transaction: Transaction) -> Verdict | None:
     """A sum that stands for many payments, which only another file can show."""
-    if transaction.cents > 0 and not transaction.role and (provider := provider_named(transaction.counterparty)):
+    if transaction.cents > 0 and not transaction.role and (provider := provider_of(transaction)):
         if provider in PROVIDERS:
-            reason = say("This payout hides sales and fees. Import the provider's report for these weeks.")
-            command = "voran import REPORT.csv"
-        else:
-            reason = say(
-                "This payout hides sales and fees. Import their invoices or enter them, then book it as a transfer."
-            )
-            command = f"voran book {transaction.id} transfer"
+            return _REPORT_MISSING
+        reason = say(
+            "This payout hides sales and fees. Import their invoices or enter them, then book it as a transfer."
+        )
+        command = f"voran book {transaction.id} transfer"
         return Verdict(Basis.OPEN, reason, concern=Concern(BlockerType.UNRECONCILED_PAYOUTS, reason, command=command))
     if transaction.cents < 0 and _CARD_BILL.search(
         f"{transaction.kind} {transaction.counterparty} {transaction.purpose}"
@@ -88,23 +121,30 @@ def _nearest(rows: list[Transaction], to: Transaction) -> Transaction | None:
 
 def _reconcile_provider(account: Account, banks: list[Account]) -> None:
     provider = account.exports[0].statement.format
+    # Stripe's list of payouts comes apart from its sales, and so proves nothing about them.
+    proving = (
+        export
+        for export in account.exports
+        if provider != "stripe" or any(row.role is not Role.TRANSFER for row in export.rows)
+    )
+    listed = {(row.day, row.cents) for export in proving for row in export.rows if row.role is Role.TRANSFER}
     transfers: dict[int, list[Transaction]] = defaultdict(list)
     for row in account.transactions:
-        if row.role is Role.TRANSFER:
+        if row.role is Role.TRANSFER and (row.day, row.cents) in listed:
             transfers[-row.gross].append(row)
-    at_bank = [row for bank in banks for row in bank.transactions if provider_named(row.counterparty) == provider]
+    at_bank = [row for bank in banks for row in bank.transactions if provider_of(row) == provider]
     earned = [row for row in account.transactions if row.role is not Role.TRANSFER and row.currency == "EUR"]
     available, counted = 0, 0
-    for row in sorted(at_bank, key=lambda row: row.day):
+    for row in sorted(at_bank, key=BY_DAY):
+        while counted < len(earned) and earned[counted].day <= row.day:
+            available, counted = available + earned[counted].cents, counted + 1
         if other := _nearest(transfers.get(row.cents, []), row):
             _pair(row, other)
-        elif not transfers and row.cents > 0:
+            available = max(0, available - row.cents)
+        elif 0 < row.cents <= available and (provider == "stripe" or not listed):
             # Stripe's balance report lists no payouts, so it must have earned what was paid out.
-            while counted < len(earned) and earned[counted].day <= row.day:
-                available, counted = available + earned[counted].cents, counted + 1
-            if row.cents <= available:
-                available -= row.cents
-                row.verdict = _transfer(say("The report of {account} covers this payout.", account=account.key))
+            available -= row.cents
+            row.verdict = _transfer(say("The report of {account} covers this payout.", account=account.key))
 
 
 def _settle_card(card: Account, banks: list[Account]) -> None:
@@ -116,8 +156,8 @@ def _settle_card(card: Account, banks: list[Account]) -> None:
     sums = {-sum(row.cents for row in export.rows): export.rows[-1].day for export in card.exports if export.rows}
     for row in (row for bank in banks for row in bank.transactions if row.cents < 0 and row.verdict is None):
         other = _nearest(credits.get(-row.cents, []), row)
-        if other and any(
-            _SETTLEMENT.search(fold(f"{each.kind} {each.counterparty} {each.purpose}")) for each in (row, other)
+        if other and (
+            _SETTLEMENT.search(_words(other)) or _CARD_ISSUER.search(_words(other)) or _CARD_ISSUER.search(_words(row))
         ):
             _pair(row, other)
         elif -row.cents in sums and 0 <= (row.day - sums[-row.cents]).days <= 45:
@@ -125,30 +165,41 @@ def _settle_card(card: Account, banks: list[Account]) -> None:
             row.verdict = _transfer(say("It settles the statement of the card {account}.", account=card.key))
 
 
-def _cancel_returns(account: Account, decided: set[str]) -> None:
-    """A debit that came back was never a payment, so its invoice is open again."""
-    return_kinds = {kind for kind in {row.kind for row in account.transactions} if _RETURN.search(kind)}
-    for row in account.transactions:
-        marked = row.kind in return_kinds or (row.detail and row.detail.returned) or _RETURN.match(row.purpose)
-        if not marked or row.verdict or row.id in decided:
+def _words(row: Transaction) -> str:
+    return fold(f"{row.kind} {row.counterparty} {row.purpose}")
+
+
+def _cancel_returns(books: Books, account: Account, decided: set[int]) -> None:
+    """A debit that came back was never a payment, whatever it was booked as, so its invoice is open again."""
+    kinds = {kind for kind in {row.kind for row in account.transactions} if _RETURN_KIND.search(kind)}
+    returns = [
+        row
+        for row in account.transactions
+        if row.kind in kinds or (row.detail and row.detail.returned) or _RETURN.match(row.purpose)
+    ]
+    by_party: dict[str, list[Transaction]] = defaultdict(list)
+    for row in account.transactions if returns else ():
+        for key in _party_keys(row):
+            by_party[key].append(row)
+    for row in returns:
+        refund = row.cents > 0 and is_card_payment(row, books) and not (row.detail and row.detail.returned)
+        if row.verdict or row.number in decided or refund:
             continue
-        earlier = [
-            each
-            for each in between(account.transactions, row.day - _RETURN_WINDOW, row.day)
-            if _is_undone_by(each, row)
-        ]
-        if original := min(reversed(earlier), key=lambda each: abs(each.cents + row.cents), default=None):
+        earlier = (
+            each for key in _party_keys(row) for each in between(by_party[key], row.day - _RETURN_WINDOW, row.day)
+        )
+        undone = (each for each in earlier if _is_undone_by(each, row))
+        if original := min(undone, key=lambda each: (abs(each.cents + row.cents), row.day - each.day), default=None):
             for each, other in ((row, original), (original, row)):
                 reason = say("This and {other} cancel each other: the payment came back.", other=other.id)
-                each.verdict = Verdict(Basis.PLAIN, reason, (("ignore", None),))
+                each.verdict = Verdict(Basis.PLAIN, reason, (("ignore", None),), returned=True)
+
+
+def _party_keys(row: Transaction) -> list[str]:
+    return [key for key in (row.iban if row.iban != row.account else "", party_key(row.counterparty)[:20]) if key]
 
 
 def _is_undone_by(original: Transaction, returned: Transaction) -> bool:
     # The bank adds its fee to what it takes back.
-    if (
-        original.verdict
-        or original.cents * returned.cents >= 0
-        or not 0 <= -(original.cents + returned.cents) <= _RETURN_FEE
-    ):
-        return False
-    return original.iban == returned.iban != "" or same_party(original.counterparty, returned.counterparty)
+    fee = -(original.cents + returned.cents)
+    return not original.verdict and original.cents * returned.cents < 0 and 0 <= fee <= _RETURN_FEE

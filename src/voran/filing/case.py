@@ -12,7 +12,7 @@ from voran.filing.declared import Declared, Filed, changed_lines, declared
 from voran.filing.models import Run
 from voran.vat.entries import Entry
 from voran.vat.kinds import Kind
-from voran.vat.periods import Period
+from voran.vat.periods import Period, month_end
 from voran.vat.settings import Rhythm
 
 
@@ -57,6 +57,9 @@ class Case:
             return True
         days = (invoice.issued, invoice.supplied, document.received, document.counts_from)
         if any(day and day in self.period for day in (*days, *(event.day for event in document.events))):
+            return True
+        unsure = not document.booked and any(doubt.field == "supplied" for doubt in invoice.doubts)
+        if unsure and invoice.issued and self.period.end < invoice.issued <= month_end(self.period.end, 1):
             return True
         # An invoice that comes months after the supply counts in between.
         return bool(invoice.supplied and invoice.issued and invoice.supplied < self.period.start < invoice.issued)

@@ -66,10 +66,12 @@ def _rows(table: Table, payouts_only: bool) -> list[Row]:
         if key(kinds[n]) == "adjustment" and texts[n].lower().startswith("chargeback"):
             role = Role.REFUND
         original = abs(amounts.cents(originals[n], table.mark or ".") or 0) if codes[n] != currencies[n] else 0
+        # A sale and its refund name the same charge, also when they stand in two reports.
+        charge = charges[n] or sources[n]
         detail = Detail(
             role=role,
             fee=fees[n],
-            related=sales.get(charges[n] or sources[n], "") if role is Role.REFUND else "",
+            related=sales.get(charge, charge) if role is Role.REFUND else charge if role is Role.SALE else "",
             country=providers.country(countries[n]),
             original_cents=original if nets[n] + fees[n] > 0 else -original,
             original_currency=codes[n] if original else "",

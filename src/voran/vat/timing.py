@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
@@ -73,14 +74,25 @@ def _schedule(bill: Bill, gross: int, timing: Timing, method: Method) -> list[Ev
     due = _due(bill, timing)
     early = []
     # A credit note changes the tax when it is issued, whenever it is paid out.
-    if timing in _PAYMENT_CAN_COME_FIRST and gross > 0:
+    if timing in _PAYMENT_CAN_COME_FIRST and (gross > 0 or due is None):
         earliest = bill.received if timing is Timing.DEDUCTION else date.min
         early = [Event(max(paid.day, earliest), paid.cents, Cause.PREPAYMENT) for paid in payments]
         early = [paid for paid in early if due is None or paid.day < due]
+    if timing is Timing.DEDUCTION:
+        early = _up_to(early, gross)
     if due is None:
         return early
     rest = Event(due, gross - sum(paid.cents for paid in early), Cause.SUPPLY)
     return [*early, rest, *(Event(max(each.day, due), each.cents, each.cause) for each in _changes(events, gross))]
+
+
+def _up_to(payments: list[Event], gross: int) -> list[Event]:
+    """No more is deducted than the invoice shows, however often it is paid."""
+    totals = [min(total, gross, key=abs) for total in accumulate((paid.cents for paid in payments), initial=0)]
+    return [
+        Event(paid.day, after - before, paid.cause)
+        for paid, (before, after) in zip(payments, pairwise(totals), strict=True)
+    ]
 
 
 def _due(bill: Bill, timing: Timing) -> date | None:
@@ -103,7 +115,7 @@ def _changes(events: Sequence[Event], gross: int) -> Iterator[Event]:
             if recovered := min(written_off, max(0, cents - still_open)):
                 yield Event(event.day, sign * recovered, Cause.BAD_DEBT)
             still_open, written_off = still_open - cents + recovered, written_off - recovered
-        elif lost := max(0, min(cents, still_open)):
+        elif lost := cents if cents < 0 else max(0, min(cents, still_open)):
             yield Event(event.day, -sign * lost, event.cause)
             still_open -= lost
             written_off += lost if event.cause is Cause.BAD_DEBT else 0

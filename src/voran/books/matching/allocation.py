@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
+from itertools import islice, product
 
 from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Rest
+from voran.books.decisions import Booking, Rest
 from voran.books.ledger import Basis, Books, Document, Payment, Transaction, Verdict
 from voran.books.plain import is_card_payment
 from voran.readers.records import Role
@@ -19,9 +21,10 @@ from voran.vat.treatments import TREATMENTS, Side
 
 ROUNDING = 2  # cents
 MOST_SKONTO = Decimal(5)  # percent
+MOST_SKONTO_CHOICES = 256  # ways to take it or leave it on each of several invoices
 MOST_TIP = 25  # percent
 EXCHANGE_SPREAD = 6  # percent, between a bank's rate of the day and the BMF's of the month
-_SKONTO = re.compile(r"skonto|\bskto|cash discount", re.IGNORECASE)
+_SKONTO = re.compile(r"(?<!ohne )(?<!kein )(?:skonto|\bskto|cash discount)", re.IGNORECASE)
 _INSTALMENT = re.compile(
     r"\bteil(?:zahl|betr)|\brate\b|ratenzahl|anzahlung|abschlag|akonto|vorschuss|part(?:ial)? pay|instal", re.IGNORECASE
 )
@@ -40,39 +43,89 @@ def amount_for(books: Books, transaction: Transaction, documents: Sequence[Docum
     if detail and detail.original_currency == currency:
         return detail.original_cents
     total = sum(map(expected, documents))
-    owed = books.rates.in_euros(total, currency, transaction.day)
+    owed = _in_euros(books, total, documents[0], transaction.day)
     paid = books.rates.in_euros(transaction.gross, transaction.currency, transaction.day)
     if not owed or not paid or abs(paid - owed) * 100 <= abs(owed) * EXCHANGE_SPREAD:
         return total if total * transaction.gross > 0 else -total
     return share(total, paid, owed)
 
 
-def is_skonto(transaction: Transaction, documents: Sequence[Document], amount: int) -> bool:
-    """A small shortfall that the purpose or the invoices' terms call so."""
-    total = sum(map(expected, documents))
-    shortfall, billed = (
-        abs(total) - abs(amount),
-        sum(abs(each.gross) for each in documents if expected(each) * total > 0),
-    )
+def _in_euros(books: Books, cents: int, document: Document, day: date) -> int | None:
+    """Roughly. The rate of a payment's month comes late, and the invoice's own is near enough."""
+    invoice = document.invoice
+    for each in (day, invoice.supplied, invoice.issued):
+        if each and (euros := books.rates.in_euros(cents, invoice.currency, each)):
+            return euros
+    return share(cents, invoice.euro_tax, invoice.tax) if invoice.euro_tax and invoice.tax else None
+
+
+def skonto_shares(transaction: Transaction, documents: Sequence[Document], amount: int) -> list[int]:
+    """How a small shortfall that the terms or the purpose call Skonto falls on the documents. Empty if it is none."""
+    owed = [expected(document) for document in documents]
+    total = sum(owed)
+    shortfall = abs(total) - abs(amount)
     if total * amount <= 0 or shortfall <= 0:
-        return False
-    if _SKONTO.search(transaction.purpose):
-        return shortfall <= tax_on(billed, MOST_SKONTO) + ROUNDING
-    percents = {percent for document in documents for percent in document.invoice.skonto}
-    return any(
+        return []
+    billed = [abs(each.gross) if cents * total > 0 else 0 for each, cents in zip(documents, owed, strict=True)]
+    weights = _debts(owed)
+    percents = sorted({percent for document in documents for percent in document.invoice.skonto})
+    offers = [
+        [*(tax_on(base, percent) for percent in each.invoice.skonto), 0] if base and each.invoice.skonto else [0]
+        for each, base in zip(documents, billed, strict=True)
+    ]
+    for cuts in islice(product(*offers), MOST_SKONTO_CHOICES):
+        if any(cuts) and abs(shortfall - sum(cuts)) <= ROUNDING * len(documents):
+            return spread(total - amount, cuts)
+    by_terms = any(
         abs(shortfall - tax_on(base, percent)) <= ROUNDING * len(documents)
         for percent in percents
-        for base in (billed, abs(total))
+        for base in (sum(billed), abs(total))
     )
+    by_purpose = _SKONTO.search(transaction.purpose) and shortfall <= tax_on(sum(billed), MOST_SKONTO) + ROUNDING
+    return spread(total - amount, weights) if by_terms or by_purpose else []
+
+
+def _debts(owed: list[int]) -> list[int]:
+    """Without the credit notes that are set off against them."""
+    total = sum(owed)
+    return [cents if cents * total > 0 else 0 for cents in owed]
+
+
+def fits(books: Books, transaction: Transaction, documents: Sequence[Document]) -> bool:
+    if len({document.invoice.currency for document in documents}) != 1:
+        return False
+    amount = amount_for(books, transaction, documents)
+    return amount == sum(map(expected, documents)) != 0 or bool(skonto_shares(transaction, documents, amount))
+
+
+def rest_by_booking(
+    books: Books, transaction: Transaction, documents: Sequence[Document], booking: Booking
+) -> str | None:
+    """What it says about a payment's difference that a person booked it. None: that it pays none of these."""
+    total, amount = sum(map(expected, documents)), amount_for(books, transaction, documents)
+    if amount == total or _plain_rest(books, transaction, documents, amount):
+        return ""
+    names = [name for name, _ in booking.amounts]
+    alike = set(names) <= {name for document in documents for name in document.treatments}
+    if total * amount > 0 and abs(amount) < abs(total):
+        return Rest.OPEN if alike else None
+    if amount * documents[-1].direction * documents[-1].gross < 0:
+        return Rest.SKONTO if alike else None
+    return names[0] if len(names) == 1 else None
+
+
+def _excess_is_harmless(document: Document) -> bool:
+    """Paying a supplier too much deducts nothing, unless the buyer owes the tax on what he pays."""
+    return document.side is not Side.SALE and not document.tax_on_top
 
 
 def is_tip(books: Books, transaction: Transaction, document: Document) -> bool:
     extra = -transaction.gross - document.open
-    if document.side is Side.SALE or transaction.currency != document.invoice.currency or extra <= 0:
+    if extra <= 0 or not _excess_is_harmless(document) or transaction.currency != document.invoice.currency:
         return False
     soon = document.invoice.issued is not None and 0 <= (transaction.day - document.invoice.issued).days <= 6
     plausible = soon and extra * 100 <= document.open * MOST_TIP and is_card_payment(transaction, books)
-    return plausible or -transaction.gross == document.invoice.payable
+    return plausible or -transaction.gross == document.invoice.payable != document.gross
 
 
 def allocate(
@@ -89,27 +142,36 @@ def allocate(
     owed = [expected(document) for document in documents]
     total = sum(owed)
     rest = rest or _plain_rest(books, transaction, documents, amount)
+    if not rest and decision and amount < total < 0 and all(map(_excess_is_harmless, documents)):
+        rest = "no-vat"
     verdict = Verdict(Basis.DOCUMENT, reason, decision=decision)
-    if rest in TREATMENTS and amount != total:
+    if rest in TREATMENTS and amount not in (0, total):
         paid, excess = owed, share(transaction.gross, amount - total, amount)
         verdict = structs.replace(verdict, amounts=((rest, None),), excess=excess)
     elif rest == Rest.SKONTO and total * amount > 0:
-        weights = [cents if cents * total > 0 else 0 for cents in owed]
-        paid = [cents - cut for cents, cut in zip(owed, spread(total - amount, weights), strict=True)]
+        cuts = skonto_shares(transaction, documents, amount) or spread(total - amount, _debts(owed))
+        paid = [cents - cut for cents, cut in zip(owed, cuts, strict=True)]
     else:
         paid = _oldest_first(owed, amount)
     for document, cents in zip(documents, paid, strict=True):
         document.payments.append(Payment(transaction, document.direction * cents, reason, decision))
         document.events.append(Event(transaction.day, document.direction * cents, Cause.PAYMENT))
-        # A refund lowers the price by its own amount, and not by all that is open.
-        lost = -document.direction * cents if document.direction * cents * document.gross < 0 else document.open
-        if lost * document.gross > 0 and document.open * document.gross > 0 and rest in (Rest.SKONTO, Rest.WRITE_OFF):
-            cause = Cause.REDUCTION if rest == Rest.SKONTO else Cause.BAD_DEBT
-            document.events.append(Event(transaction.day, min(lost, document.open, key=abs), cause))
+        if rest in (Rest.SKONTO, Rest.WRITE_OFF):
+            _reduce(document, document.events[-1], Cause.REDUCTION if rest == Rest.SKONTO else Cause.BAD_DEBT)
     short = total * amount > 0 and abs(amount) < abs(total)
     if amount != total and not rest and not (decision and short):
         verdict = structs.replace(verdict, concern=_difference(transaction, documents, amount - total, short=short))
     transaction.verdict = verdict
+
+
+def _reduce(document: Document, payment: Event, cause: Cause) -> None:
+    if document.open * document.gross > 0:
+        # A refund lowers the price by its own amount, and not by all that is open.
+        lost = -payment.cents if payment.cents * document.gross < 0 else document.open
+        document.events.append(Event(payment.day, min(lost, document.open, key=abs), cause))
+    elif document.open and (reduced := sum(each.cents for each in document.events if each.cause is Cause.REDUCTION)):
+        # A chargeback that is won, or a refund that failed, restores the price.
+        document.events.append(Event(payment.day, min(-reduced, document.open, key=abs), Cause.REDUCTION))
 
 
 def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Document], amount: int) -> str:
@@ -117,7 +179,7 @@ def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Docu
     short = total * amount > 0 and abs(amount) < abs(total)
     if amount == total:
         return ""
-    if is_skonto(transaction, documents, amount) or (transaction.role is Role.REFUND and total * amount <= 0):
+    if skonto_shares(transaction, documents, amount) or (transaction.role is Role.REFUND and total * amount <= 0):
         return Rest.SKONTO
     if abs(amount - total) <= ROUNDING or (len(documents) == 1 and is_tip(books, transaction, documents[0])):
         return "no-vat"

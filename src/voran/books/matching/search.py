@@ -1,31 +1,39 @@
 """Finds each payment's documents, from the strongest evidence to the weakest."""
 
 from collections import defaultdict
-from datetime import date, timedelta
-from itertools import combinations
+from datetime import timedelta
+from functools import cached_property
 
 from msgspec import structs
 
 from voran.books.concerns import BlockerType
-from voran.books.decisions import Decision, Match, Paid, WriteOff
+from voran.books.decisions import Booking, Decision, Match, Paid, WriteOff
+from voran.books.directory import key_of
 from voran.books.evidence import is_party_of
 from voran.books.ledger import Books, Document, Transaction
-from voran.books.matching.allocation import allocate, amount_for, expected, is_skonto, is_tip
+from voran.books.matching.allocation import allocate, expected, fits, rest_by_booking
+from voran.books.matching.unpaid import (
+    LATE_BY_CARD,
+    MOST_CANDIDATES,
+    MOST_IN_ONE_TRANSFER,
+    SAME_WEEK,
+    Unpaid,
+    adding_up,
+    day_of,
+    sums_of,
+)
 from voran.books.numbers import NumberIndex, calls_it_an_invoice, names_number, squeezed
-from voran.books.parties import party_key
-from voran.books.plain import is_card_payment, is_mixed_seller
+from voran.books.parties import stems
+from voran.books.plain import PlainCases, is_card_payment, is_mixed_seller, is_shop
+from voran.books.transfers import refunded_sales, unexplained
 from voran.readers.records import Role
-from voran.text import say
+from voran.text import Text, say
 from voran.vat.entries import Cause
 from voran.vat.periods import between
 from voran.vat.timing import Event
 from voran.vat.treatments import Side
 
-MOST_CANDIDATES = 60  # payments of one amount that are tried for one document
-MOST_IN_ONE_TRANSFER = 10  # open documents of one party whose sums are tried
-_LATE, _LATE_BY_CARD = timedelta(365), timedelta(45)
-_EARLY = {Side.SALE: timedelta(90), Side.PURCHASE: timedelta(35), None: timedelta(35)}
-_SAME_WEEK = timedelta(6)
+_NO_TRADE = (Role.TRANSFER, Role.HOLD, Role.CONVERSION, Role.FEE)
 
 
 def match_payments(books: Books) -> None:
@@ -33,9 +41,12 @@ def match_payments(books: Books) -> None:
         search = _Search(books)
         search.add_stated_payments()
         search.by_person_or_number()
-        search.by_party_and_amount()
+        search.by_party_and_amount(early=False)
         search.by_party()
+        search.by_party_and_amount(early=True)
+        search.by_spent_number()
         search.by_amount()
+        search.by_refunded_sale()
         search.add_write_offs()
         search.clear_completed()
 
@@ -46,29 +57,29 @@ def _current(document: Document) -> Document:
     return document
 
 
-def _day(document: Document) -> date:
-    return document.invoice.issued or date.min
-
-
 class _Search:
     def __init__(self, books: Books) -> None:
         self.books = books
         self.matches = books.latest(Match, lambda match: (match.transaction,))
+        self.bookings = books.latest(Booking, lambda booking: (booking.subject,))
         self.documents = [each for each in books.documents if each.counts and each.gross and each.invoice.issued]
-        self.credit_notes: dict[str, list[Document]] = defaultdict(list)
-        for document in self.documents:
-            for number in document.invoice.refers_to if document.gross < 0 else ():
-                self.credit_notes[squeezed(number)].append(document)
+        self.unpaid = Unpaid(books, self.documents)
+        self.paid: dict[int, list[Document]] = {}
+        self.postponed: list[tuple[Transaction, list[Document]]] = []
+        self._free = [each for each in books.transactions if each.cents and each.number not in self.matches]
 
     def free(self) -> list[Transaction]:
-        return [
-            each
-            for each in self.books.transactions
-            if each.verdict is None
-            and each.cents
-            and each.number not in self.matches
-            and each.role not in (Role.TRANSFER, Role.HOLD, Role.CONVERSION, Role.FEE)
-        ]
+        self._free = [each for each in self._free if each.verdict is None and each.role not in _NO_TRADE]
+        return self._free
+
+    def _allocate(self, transaction: Transaction, documents: list[Document], reason: Text) -> None:
+        rest: str | None = ""
+        booking = self.bookings.get(transaction.number)
+        if booking and all(each.number <= booking.body.newest_document for each in documents):
+            rest = rest_by_booking(self.books, transaction, documents, booking.body)
+        if rest is not None:
+            allocate(self.books, transaction, documents, reason, rest=rest)
+            self.paid[transaction.number] = documents
 
     def add_stated_payments(self) -> None:
         for paid in self.books.decisions.bodies(Paid):
@@ -79,7 +90,7 @@ class _Search:
             self._add_event(lost, Cause.BAD_DEBT)
         for document in self.documents:
             if document.invoice.paid_cash and not document.events:
-                document.events.append(Event(_day(document), document.gross, Cause.PAYMENT))
+                document.events.append(Event(day_of(document), document.gross, Cause.PAYMENT))
 
     def _add_event(self, stated: Paid | WriteOff, cause: Cause) -> None:
         if found := self.books.find_document(stated.document):
@@ -89,24 +100,38 @@ class _Search:
 
     def by_person_or_number(self) -> None:
         index = NumberIndex(each for each in self.books.documents if _current(each).counts and _current(each).gross)
-        sales: dict[str, list[Document]] = {}
         for transaction in self.books.transactions:
             if match := self.matches.get(transaction.number):
                 self._follow(transaction, match)
             elif transaction.verdict is None and transaction.cents and transaction.role is not Role.FEE:
                 named = index.named_in(transaction.purpose)
-                if transaction.detail and transaction.role is Role.REFUND and not named:
-                    named = sales.get(transaction.detail.related, [])
                 if named and (documents := self._credible(transaction, named)):
-                    allocate(self.books, transaction, documents, say("The purpose names the invoice's number."))
-                    sales[transaction.reference or "?"] = documents
+                    if self._is_spent(transaction, documents):
+                        self.postponed.append((transaction, documents))
+                    else:
+                        self._allocate(transaction, documents, say("The purpose names the invoice's number."))
+
+    def _is_spent(self, transaction: Transaction, named: list[Document]) -> bool:
+        """A transfer that was copied from the last one names a paid invoice, while another of its sum is open."""
+        return not any(each.open for each in named) and any(
+            expected(each) == transaction.gross for each in self.unpaid.waiting_for(transaction)
+        )
+
+    def by_spent_number(self) -> None:
+        for transaction, documents in self.postponed:
+            if transaction.verdict is None:
+                self._allocate(transaction, documents, say("The purpose names the invoice's number."))
 
     def _follow(self, transaction: Transaction, match: Decision[Match]) -> None:
         named = (self.books.find_document(name) for name in match.body.documents)
         documents = [each for each in dict.fromkeys(_current(each) for each in named if each) if each.counts]
-        if documents:
-            reason = say("Matched by a person.")
-            allocate(self.books, transaction, documents, reason, rest=match.body.rest, decision=match.number)
+        if not documents or (transaction.verdict and transaction.verdict.returned):
+            return
+        rest, booking = match.body.rest, self.bookings.get(transaction.number)
+        if not rest and booking and booking.number > match.number:
+            rest = rest_by_booking(self.books, transaction, documents, booking.body) or ""
+        allocate(self.books, transaction, documents, say("Matched by a person."), rest=rest, decision=match.number)
+        self.paid[transaction.number] = documents
 
     def _credible(self, transaction: Transaction, named: list[Document]) -> list[Document]:
         """A number alone can be a coincidence, so the party, the amount or the wording must agree too."""
@@ -117,30 +142,41 @@ class _Search:
             weak = any(len(squeezed(numbers[each.id])) < 4 for each in choice) and choice != known
             if choice and not weak and (fitting := self._fitting(transaction, choice)):
                 return fitting
-        return [
+        meant = [
             each
             for each in known or documents
             if self._stands_out(transaction, each, numbers[each.id], known=bool(known))
         ][:MOST_IN_ONE_TRANSFER]
+        if len({each.invoice.currency for each in meant}) != 1:
+            return []
+        if transaction.role is Role.REFUND:
+            return self._refunded(transaction, meant)
+        return meant + self._unnamed(transaction, meant)
+
+    def _unnamed(self, transaction: Transaction, named: list[Document]) -> list[Document]:
+        """What else the amount holds: an invoice whose number was cut short, or a credit note that was set off."""
+        owed = sum(map(expected, named))
+        if not owed or named[0].invoice.currency != transaction.currency:
+            return []
+        others = [each for each in self.unpaid.waiting_for(transaction) if each not in named]
+        return adding_up(others, transaction.gross - owed, transaction.currency)
+
+    def _credit_notes(self, invoices: list[Document]) -> list[Document]:
+        credits = (credit for each in invoices for credit in self.unpaid.credit_notes.get(each, ()))
+        return [credit for credit in credits if credit.open and credit not in invoices]
 
     def _fitting(self, transaction: Transaction, named: list[Document]) -> list[Document]:
         """The named documents, or with their credit notes, or those alone: whichever the amount fits."""
-        credits = [
-            credit
-            for document in named
-            for credit in self.credit_notes.get(squeezed(document.invoice.number), ())
-            if credit.open and credit.side is document.side and credit not in named
-        ]
-        for choice in (named, named + credits, credits, *([credit] for credit in credits)):
-            if choice and self._fits(transaction, choice):
-                return choice
-        return []
+        credits = self._credit_notes(named)
+        choices = (named, named + credits, credits, *([credit] for credit in credits))
+        return next((choice for choice in choices if fits(self.books, transaction, choice)), [])
 
-    def _fits(self, transaction: Transaction, documents: list[Document]) -> bool:
-        if len({document.invoice.currency for document in documents}) > 1:
-            return False
-        amount = amount_for(self.books, transaction, documents)
-        return amount == sum(map(expected, documents)) != 0 or is_skonto(transaction, documents, amount)
+    def _refunded(self, refund: Transaction, sold: list[Document]) -> list[Document]:
+        """A provider's refund lowers the price by itself, unless a credit note has done that."""
+        if refund.cents > 0:
+            return sold
+        unnamed = (each for each in self.unpaid.waiting_for(refund) if expected(each) == refund.gross)
+        return self._fitting(refund, sold) or self._credit_notes(sold) or list(unnamed)[:1] or sold
 
     @staticmethod
     def _stands_out(transaction: Transaction, document: Document, number: str, *, known: bool) -> bool:
@@ -153,125 +189,75 @@ class _Search:
         incoming = document.side is Side.SALE and transaction.cents > 0
         return incoming and length >= 5 and (called or not squeezed(number).isdigit())
 
-    def _by_amount(self) -> dict[tuple[int, str], list[Transaction]]:
-        found: dict[tuple[int, str], list[Transaction]] = defaultdict(list)
-        for each in self.free():
-            found[each.gross, each.currency].append(each)
-            if each.detail and each.detail.original_currency not in ("", each.currency):
-                found[each.detail.original_cents, each.detail.original_currency].append(each)
-        return found
-
-    def by_party_and_amount(self) -> None:
-        """Equal sums recur each month, so the closest pairs in time are joined first."""
-        by_amount = self._by_amount()
-        by_name: dict[tuple[int, str, str], list[Transaction]] = defaultdict(list)
-        for (cents, currency), transactions in by_amount.items():
-            for each in transactions if len(transactions) > MOST_CANDIDATES else ():
-                by_name[cents, currency, party_key(each.counterparty)].append(each)
-        pairs: list[tuple[int, int, int, Transaction, Document]] = []
-        for position, document in enumerate(self.documents):
-            for cents in self._amounts(document):
-                key = (cents, document.invoice.currency)
-                pool = by_name.get((*key, party_key(document.party.name))) or by_amount.get(key, [])
-                for transaction in self._around(pool, document):
-                    if is_party_of(transaction, document) or self._names_loosely(transaction, document):
-                        days = (transaction.day - _day(document)).days
-                        pairs.append((max(days, -3 * days), position, len(pairs), transaction, document))
-        for _, _, _, transaction, document in sorted(pairs):
-            if transaction.verdict is None and amount_for(self.books, transaction, [document]) in self._amounts(
-                document
-            ):
-                allocate(self.books, transaction, [document], say("The party and the amount agree."))
-
-    @staticmethod
-    def _amounts(document: Document) -> set[int]:
-        invoice = document.invoice
-        stated = (invoice.prepaid, invoice.payable or 0) if document.gross == invoice.gross else ()
-        owed = {document.open, *(cents for cents in stated if not document.events or abs(cents) <= abs(document.open))}
-        return {document.direction * cents for cents in owed if cents and document.open}
-
-    @staticmethod
-    def _names_loosely(transaction: Transaction, document: Document) -> bool:
-        """Some banks break a number with a blank."""
-        number = squeezed(document.invoice.number)
-        return len(number) >= 6 and number in squeezed(transaction.purpose)
-
-    def _around(self, pool: list[Transaction], document: Document) -> list[Transaction]:
-        day, half = _day(document), MOST_CANDIDATES // 2
-        before = between(pool, day - _EARLY[document.side], day - timedelta(1))[-half:]
-        after = between(pool, day, day + _LATE)[:MOST_CANDIDATES]
-        return before + [
-            each for each in after if each.day <= day + _LATE_BY_CARD or not is_card_payment(each, self.books)
-        ]
+    def by_party_and_amount(self, *, early: bool) -> None:
+        """Day by day, so that equal sums that recur each month keep their order."""
+        self.unpaid.index_amounts()
+        for transaction in self.free() if self._any_open() else ():
+            if document := self.unpaid.with_its_amount(transaction, early=early):
+                self._allocate(transaction, [document], say("The party and the amount agree."))
 
     def by_party(self) -> None:
-        """Several invoices in one transfer, Skonto by the terms, a tip, or another currency."""
-        unpaid: dict[str, list[Document]] = defaultdict(list)
-        for document in self.documents:
-            for key in {party_key(document.party.name), *document.party.ibans} - {""} if document.open else ():
-                unpaid[key].append(document)
-        for transaction in self.free() if unpaid else ():
-            known = unpaid.get(party_key(transaction.counterparty)) or unpaid.get(transaction.iban)
-            if not known:
-                continue
-            while known and (not known[0].open or _day(known[0]) + _LATE < transaction.day):
-                known.pop(0)
-            waiting = (
-                each for each in known[:MOST_CANDIDATES] if each.open and _day(each) <= transaction.day + _SAME_WEEK
-            )
-            if documents := self._explanation(transaction, list(waiting)[-MOST_IN_ONE_TRANSFER:]):
-                allocate(self.books, transaction, documents, say("The party agrees, and the amount fits what is open."))
+        for transaction in self.free() if self._any_open() else ():
+            if documents := self.unpaid.explanation(transaction):
+                self._allocate(transaction, documents, say("The party agrees, and the amount fits what is open."))
 
-    def _explanation(self, transaction: Transaction, waiting: list[Document]) -> list[Document]:
-        for document in sorted(waiting, key=lambda each: abs(transaction.day - _day(each))):
-            same_currency = document.invoice.currency == transaction.currency
-            near = same_currency or abs(transaction.day - _day(document)) <= _LATE_BY_CARD
-            if (near and self._fits(transaction, [document])) or is_tip(self.books, transaction, document):
-                return [document]
-        payable = [each for each in waiting if each.invoice.currency == transaction.currency]
-        if len(payable) < 2 or abs(transaction.gross) > sum(abs(each.open) for each in payable):
-            return []
-        owed = [expected(each) for each in payable]
-        subsets = (each for size in range(2, len(payable) + 1) for each in combinations(range(len(payable)), size))
-        fitting = [subset for subset in subsets if sum(map(owed.__getitem__, subset)) == transaction.gross]
-        sums = {tuple(sorted(owed[index] for index in subset)) for subset in fitting}
-        return [payable[index] for index in fitting[0]] if len(sums) == 1 else []
+    def _any_open(self) -> bool:
+        return any(document.open for document in self.documents)
 
     def by_amount(self) -> None:
         """A shop's name on a card payment can be anything. The sum and the week must then point to one pair only."""
-        by_amount = self._by_amount()
+        waiting = [each for each in self.documents if not each.events]
+        waiting = [each for each in waiting if not (each.side is Side.SALE and each.party.name)]
+        by_sum: dict[tuple[int, str], list[Transaction]] = defaultdict(list)
+        for transaction in self.free() if waiting else ():
+            for key in sums_of(transaction):
+                by_sum[key].append(transaction)
         claims: dict[int, list[tuple[Transaction, Document]]] = defaultdict(list)
-        for document in self.documents:
-            if document.events or (document.side is Side.SALE and document.party.name):
-                continue
-            pool = by_amount.get((expected(document), document.invoice.currency), [])
-            late = _SAME_WEEK if document.party.name else _LATE_BY_CARD
-            near = between(pool, _day(document) - timedelta(3), _day(document) + late)[:MOST_CANDIDATES]
-            found = [each for each in near if not document.party.name or self._is_nameless(each)]
+        for document in waiting:
+            pool = by_sum.get((expected(document), document.invoice.currency), [])
+            found = self._within(pool, document, SAME_WEEK) if document.side is not Side.SALE else []
+            if not found and not document.party.name:
+                found = self._within(pool, document, LATE_BY_CARD)
             if len(found) == 1:
                 claims[found[0].number].append((found[0], document))
         for (transaction, document), *rivals in claims.values():
             if not rivals:
-                allocate(
-                    self.books, transaction, [document], say("The amount and the date agree, and nothing else fits.")
-                )
+                self._allocate(transaction, [document], say("The amount and the date agree, and nothing else fits."))
 
-    def _is_nameless(self, transaction: Transaction) -> bool:
-        name = transaction.counterparty
-        return not name or is_mixed_seller(name) or bool(transaction.role) or is_card_payment(transaction, self.books)
+    def _within(self, pool: list[Transaction], document: Document, late: timedelta) -> list[Transaction]:
+        near = between(pool, day_of(document) - timedelta(3), day_of(document) + late)
+        return [each for each in near if self._may_pay(each, document)] if len(near) <= MOST_CANDIDATES else []
+
+    @cached_property
+    def _plain(self) -> PlainCases:
+        return PlainCases(self.books)
+
+    def _may_pay(self, transaction: Transaction, document: Document) -> bool:
+        name, party = transaction.counterparty, document.party.name
+        plain = self._plain.certain(transaction)
+        if unexplained(transaction) or (plain and plain.treatments != document.treatments):
+            return False
+        if not party or not name or is_mixed_seller(name):
+            return True
+        if not (transaction.role or is_card_payment(transaction, self.books)):
+            return False
+        if set(self.unpaid.directory.of(transaction)) - {key_of(document)}:
+            return False
+        # Subscriptions cost round sums, so a receipt of one proves nothing about a charge from elsewhere.
+        akin = not {stem[:5] for stem in stems(name)}.isdisjoint(stem[:5] for stem in stems(party))
+        return bool(transaction.gross % 100) or akin or document.tax_on_top or is_shop(name)
+
+    def by_refunded_sale(self) -> None:
+        for refund, sale in refunded_sales(self.books):
+            if refund.verdict is None and refund.number not in self.matches and sale.number in self.paid:
+                documents = self._refunded(refund, self.paid[sale.number])
+                self._allocate(refund, documents, say("It refunds {sale}.", sale=sale.id))
 
     def clear_completed(self) -> None:
         """A shortfall or an excess that later payments make good needs no answer."""
         for paid in self.books.paid_by.values():
             transaction, documents = paid[0][1].transaction, [document for document, _ in paid]
             verdict = transaction.verdict
-            unexplained = verdict and verdict.concern and verdict.concern.type is BlockerType.UNMATCHED_PAYMENTS
-            if verdict and unexplained and all(self._is_settled(document) for document in documents):
+            differs = verdict and verdict.concern and verdict.concern.type is BlockerType.UNMATCHED_PAYMENTS
+            if verdict and differs and all(not each.open or self.unpaid.is_set_off(each) for each in documents):
                 transaction.verdict = structs.replace(verdict, concern=None)
-
-    def _is_settled(self, document: Document) -> bool:
-        credits = self.credit_notes.get(squeezed(document.invoice.number), ())
-        return (
-            document.open + sum(credit.open for credit in credits if credit.side is document.side) == 0
-            or not document.open
-        )

@@ -1,0 +1,191 @@
+"""The documents that wait for money, by party and by amount, and which of them a sum without a number means."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from voran.books.decisions import WriteOff
+from voran.books.directory import Directory, key_of
+from voran.books.ledger import Books, Document, Transaction
+from voran.books.matching.allocation import amount_for, expected, fits, is_tip
+from voran.books.numbers import squeezed
+from voran.books.plain import is_card_payment, is_mixed_seller
+from voran.vat.money import tax_on
+from voran.vat.treatments import Side
+
+MOST_CANDIDATES = 60  # documents that are tried for one payment
+MOST_IN_ONE_TRANSFER = 10  # open documents of one party whose sums are tried in every combination
+LATE, LATE_BY_CARD = timedelta(365), timedelta(45)
+SAME_WEEK = timedelta(6)
+_USUAL_TERM = timedelta(75)
+_EARLY = {Side.SALE: timedelta(90), Side.PURCHASE: timedelta(35), None: timedelta(35)}
+_Sum = tuple[int, str]  # cents and currency
+
+
+def day_of(document: Document) -> date:
+    return document.invoice.issued or date.min
+
+
+def sums_of(transaction: Transaction) -> list[_Sum]:
+    detail, own = transaction.detail, (transaction.gross, transaction.currency)
+    foreign = detail and detail.original_currency not in ("", transaction.currency)
+    return [own, (detail.original_cents, detail.original_currency)] if detail and foreign else [own]
+
+
+def _amounts(document: Document) -> set[int]:
+    """What a payment of it can be: all that is open, that less its Skonto, or a sum that it states."""
+    invoice, still_open = document.invoice, document.open
+    stated = (invoice.prepaid, invoice.payable or 0) if document.gross == invoice.gross else ()
+    owed = {still_open, *(cents for cents in stated if not document.events or abs(cents) <= abs(still_open))}
+    if still_open == document.gross:
+        owed |= {still_open - tax_on(still_open, percent) for percent in invoice.skonto}
+    return {document.direction * cents for cents in owed if cents and still_open}
+
+
+class Unpaid:
+    def __init__(self, books: Books, documents: list[Document]) -> None:
+        """`documents` are sorted by their day."""
+        self._books, self._documents = books, documents
+        self.directory = Directory(documents)
+        self._by_party: dict[str, list[Document]] = defaultdict(list)
+        self._by_sum: dict[_Sum, list[Document]] = {}
+        self._by_sum_and_party: dict[tuple[_Sum, str], list[Document]] = {}
+        self.credit_notes: dict[Document, list[Document]] = defaultdict(list)
+        for document in documents:
+            self._by_party[key_of(document)].append(document)
+            if document.reduces:
+                self.credit_notes[document.reduces].append(document)
+        self._lost = {books.find_document(each.document) for each in books.decisions.bodies(WriteOff)}
+        self._first_day = books.transactions[0].day if books.transactions else date.min
+
+    def index_amounts(self) -> None:
+        self._by_sum, self._by_sum_and_party = {}, {}
+        for document in self._documents:
+            for cents in _amounts(document):
+                key = (cents, document.invoice.currency)
+                self._by_sum.setdefault(key, []).append(document)
+                self._by_sum_and_party.setdefault((key, key_of(document)), []).append(document)
+
+    def is_set_off(self, document: Document) -> bool:
+        """Whether an invoice and its credit notes leave nothing to pay."""
+        invoice = document.reduces or document
+        credits = self.credit_notes.get(invoice)
+        return bool(credits) and invoice.open + sum(credit.open for credit in credits or ()) == 0
+
+    def with_its_amount(self, transaction: Transaction, *, early: bool) -> Document | None:
+        """Its party's document of its amount. Only with `early` one that was written well after it."""
+        found = []
+        for cents, currency in (each for each in sums_of(transaction) if each in self._by_sum):
+            for pool in self._pools(transaction, (cents, currency)):
+                found += [
+                    each
+                    for each in self._near(pool, transaction, cents)
+                    if self._rank(transaction, each)[0] < 2 + early
+                ]
+        return min(found, key=lambda each: self._rank(transaction, each), default=None)
+
+    def _pools(self, transaction: Transaction, key: _Sum) -> list[list[Document]]:
+        for keys in (self.directory.of, self.directory.in_purpose):
+            if pools := [pool for party in keys(transaction) if (pool := self._by_sum_and_party.get((key, party)))]:
+                return pools
+        if len(self._by_sum[key]) > MOST_CANDIDATES:
+            return []
+        # Some banks break a number with a blank.
+        purpose = squeezed(transaction.purpose)
+        numbers = ((each, squeezed(each.invoice.number)) for each in self._by_sum[key])
+        return [[each for each, number in numbers if len(number) >= 6 and number in purpose]]
+
+    @staticmethod
+    def _near(pool: list[Document], transaction: Transaction, cents: int) -> list[Document]:
+        """The few that can rank first: at the start of the usual term, and on either side of the day."""
+        found = []
+        for day, step in ((transaction.day - _USUAL_TERM, 1), (transaction.day, 1), (transaction.day, -1)):
+            place, wanted = bisect_left(pool, day, key=day_of) - (step < 0), 3
+            while wanted and 0 <= place < len(pool):
+                if cents in _amounts(pool[place]):
+                    found.append(pool[place])
+                    place, wanted = place + step, wanted - 1
+                else:
+                    del pool[place]
+                    place -= step < 0
+        return found
+
+    def _rank(self, transaction: Transaction, document: Document) -> tuple[int, timedelta]:
+        """The oldest debt is paid first (§ 366 BGB), unless it is too old or may have been settled some other way."""
+        age = transaction.day - day_of(document)
+        card = is_card_payment(transaction, self._books)
+        if age > (LATE_BY_CARD if card else LATE) or -age > _EARLY[document.side]:
+            return 3, age
+        at_once = card or bool(transaction.role)
+        if age < timedelta(0) and (-age > SAME_WEEK or (document.side is Side.SALE and not at_once)):
+            return 2, -age
+        settled = day_of(document) < self._first_day or document in self._lost or self.is_set_off(document)
+        if settled or age > (SAME_WEEK if at_once else _USUAL_TERM) or age < timedelta(0):
+            return 1, abs(age) + (LATE if self.is_set_off(document) else timedelta(0))
+        return 0, -age
+
+    def waiting_for(self, transaction: Transaction) -> list[Document]:
+        """Its party's latest open documents, oldest first."""
+        keys = self.directory.of(transaction)
+        if not keys and (not transaction.counterparty or is_mixed_seller(transaction.counterparty)):
+            keys = self.directory.in_purpose(transaction)
+        found = [each for key in keys for each in self._latest(self._by_party[key], transaction.day)]
+        return sorted(found, key=day_of) if len(keys) > 1 else found
+
+    def _latest(self, pool: list[Document], day: date) -> list[Document]:
+        found: list[Document] = []
+        place = bisect_right(pool, day + SAME_WEEK, key=day_of) - 1
+        while place >= 0 and len(found) < MOST_CANDIDATES and day_of(pool[place]) + LATE >= day:
+            if pool[place].open and not self.is_set_off(pool[place]):
+                found.append(pool[place])
+            else:
+                del pool[place]
+            place -= 1
+        return found[::-1]
+
+    def explanation(self, transaction: Transaction) -> list[Document]:
+        """Several invoices in one transfer, Skonto, a tip, or another currency."""
+        waiting = self.waiting_for(transaction)
+        alone = [each for each in waiting if self._explains(transaction, each)]
+        if alone:
+            return [min(alone, key=lambda each: (self._is_odd(transaction, each), abs(transaction.day - day_of(each))))]
+        return adding_up(waiting, transaction.gross, transaction.currency)
+
+    def _explains(self, transaction: Transaction, document: Document) -> bool:
+        if document.invoice.currency != transaction.currency:
+            near = abs(transaction.day - day_of(document)) <= LATE_BY_CARD
+            return near and fits(self._books, transaction, [document])
+        if not abs(document.open) // 2 < abs(transaction.gross) < 2 * abs(document.open):
+            return False
+        return fits(self._books, transaction, [document]) or is_tip(self._books, transaction, document)
+
+    def _is_odd(self, transaction: Transaction, document: Document) -> bool:
+        """Skonto is granted in half percents."""
+        shortfall = abs(expected(document) - amount_for(self._books, transaction, [document]))
+        return all(abs(200 * shortfall - halves * abs(document.gross)) > 200 for halves in range(11))
+
+
+def adding_up(waiting: Sequence[Document], cents: int, currency: str) -> list[Document]:
+    """The documents whose open amounts make this sum, unless other amounts make it too."""
+    payable = [each for each in waiting if each.invoice.currency == currency]
+    owed = [expected(each) for each in payable]
+    if not sum(each for each in owed if each < 0) <= cents <= sum(each for each in owed if each > 0):
+        return []
+    fitting = list(_choices(owed, cents))
+    amounts = {tuple(sorted(owed[place] for place in choice)) for choice in fitting}
+    return [payable[place] for place in min(fitting)] if len(amounts) == 1 else []
+
+
+def _choices(owed: list[int], cents: int) -> Iterator[tuple[int, ...]]:
+    """Any of the latest few, or all from the oldest on, as on a monthly statement."""
+    first = max(0, len(owed) - MOST_IN_ONE_TRANSFER)
+    sums = [0]
+    for each in owed[first:]:
+        sums += [known + each for known in sums]
+    for bits in (bits for bits, total in enumerate(sums) if total == cents and bits) if cents in sums else ():
+        yield tuple(first + place for place in range(len(owed) - first) if bits >> place & 1)
+    total = 0
+    for count, each in enumerate(owed if first else (), 1):
+        if (total := total + each) == cents:
+            yield tuple(range(count))
