@@ -38,28 +38,30 @@ def seconds(firm):
     return f"{time.process_time() - started:.2f}"
 
 
-def main():
-    from voran.core.database import open_database
-
-    open_database(create=True)
+def measure(count, parties):
     from tests.firm import Firm
     from voran.books import answers
     from voran.books.decisions import Booking, Rule
 
+    firm, no_vat = Firm(), (("no-vat", None),)
+    firm.bank(*rows(count, parties))
+    answers.book(firm.access, *(Booking(subject=f"T{number}", amounts=no_vat) for number in range(1, 100)))
+    times = [seconds(firm), seconds(firm)]
+    answers.decide(firm.access, Rule(amounts=no_vat, purpose="Auftrag"))
+    return *times, seconds(firm)
+
+
+def main(folder):
+    from tests import databases
+
+    os.environ.pop("VORAN_DATABASE_URL", None)
+    databases.prepare_template(folder / "template")
     print("rows\tparties\tfirst\tsecond\tnothing open")
     for count, parties in ((10_000, 200), (100_000, 200), (10_000, 10_000), (100_000, 100_000)):
-        firm = Firm()
-        firm.bank(*rows(count, parties))
-        answers.book(
-            firm.access, *(Booking(subject=f"T{number}", amounts=(("no-vat", None),)) for number in range(1, 100))
-        )
-        times = [seconds(firm), seconds(firm)]
-        answers.decide(firm.access, Rule(amounts=(("no-vat", None),), purpose="Auftrag"))
-        print(count, parties, *times, seconds(firm), sep="\t")
+        with databases.fresh(folder / f"{count}-{parties}"):
+            print(count, parties, *measure(count, parties), sep="\t")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("VORAN_DATABASE_URL", None)
-        os.environ["VORAN_HOME"] = folder
-        main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -88,28 +88,18 @@ def show_evals(firm):
     for workflow in ("document", "transaction", "advice"):
         result = evals.evaluate(firm.access, workflow, model="real")
         scores = ", ".join(f"{result['candidate'][key]} {key}" for key in ("cases", "right", "wrong", "refused"))
-        print(
-            f"eval {workflow}: {scores}; {result['active']['right']} right without it. {result['objection'] or 'It passes.'}"
-        )
+        print(f"eval {workflow}: {scores}; {result['active']['right']} right without it")
+        print(" ", result["objection"] or "It passes the release gate.")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--url", default="http://127.0.0.1:8080/v1")
-    parser.add_argument("--model", default="local")
-    parser.add_argument("--evals", action="store_true")
-    args = parser.parse_args()
-    from voran.core.database import open_database
-
-    open_database(create=True)
+def measure(args, expected):
     from tests.agents.server import force
     from voran.agents import endpoints, monitoring, policies
 
-    expected = answered(*stocked())[1]
     firm, truth = stocked()
     endpoints.add_model(firm.access, "real", args.model, url=args.url)
     for workflow in ("document", "transaction", "advice"):
-        policies.set_ceilings(firm.access, workflow, seconds=300, reply_tokens=300, steps=2)
+        policies.set_ceilings(firm.access, workflow, seconds=600, reply_tokens=300, steps=2)
     if args.evals:
         show_evals(firm)
     for workflow in ("document", "transaction"):
@@ -128,8 +118,22 @@ def main():
     return bool(unasked or failed or not runs or figures != expected)
 
 
+def main(folder):
+    from tests import databases
+
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--url", default="http://127.0.0.1:8080/v1")
+    parser.add_argument("--model", default="local")
+    parser.add_argument("--evals", action="store_true")
+    args = parser.parse_args()
+    os.environ.pop("VORAN_DATABASE_URL", None)
+    databases.prepare_template(folder / "template")
+    with databases.fresh(folder / "without"):
+        _, expected = answered(*stocked())
+    with databases.fresh(folder / "with"):
+        return measure(args, expected)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("VORAN_DATABASE_URL", None)
-        os.environ["VORAN_HOME"] = folder
-        sys.exit(main())
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(scratch)))

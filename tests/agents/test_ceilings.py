@@ -71,11 +71,22 @@ def test_a_model_that_is_down_rests_and_stops_no_return(firm, server, monkeypatc
     assert firm.tasks() == {"unverified_transactions": ids}
 
 
+@pytest.mark.parametrize(("status", "tries"), [(400, 1), (500, 3)])
+def test_one_task_that_always_fails_does_not_starve_the_others(firm, server, monkeypatch, status, tries):
+    monkeypatch.setattr(running, "_REST", timedelta(0))
+    server.serves(firm.access, "transaction")
+    server.says(lambda request: status if "Yilmaz" in str(request) else SALE)
+    first, second = firm.quiet_bank(("2026-07-05", "119.00", "M. Yilmaz"), ("2026-07-06", "119.00", "Udo Brahms"))
+    tasks = [firm.tasks() for _ in range(5)]
+    assert tasks[-1] == {"uncategorized_transactions": [first], "unverified_transactions": [second]}
+    assert len(server.requests) == tries + 1
+
+
 def test_no_request_is_sent_that_could_pass_a_ceiling_on_cost(firm, ask, each_server):
     each_server.serves(firm.access, "transaction", price=10)
     each_server.says(SALE)
     policies.set_ceilings(firm.access, "transaction", task_cost=20_000)
-    assert (ask().code, each_server.requests) == ("over_budget", [])
+    assert (ask().code, each_server.requests) == ("too_costly", [])
     policies.set_ceilings(firm.access, "transaction", task_cost=100_000, month_cost=100_000)
     codes = [ask().code for _ in range(10)]
     assert (codes[0], codes[-1], codes.count(None)) == (None, "over_budget", len(each_server.requests))

@@ -1,14 +1,25 @@
+from contextlib import suppress
+
+import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec import structs
 
 from tests.agents.pages import CLEAR, IN_WORDS, RATE_ONLY, asks, earlier_invoices, page, pays, printed
 from tests.agents.server import CUT_OFF, FLOOD
 from tests.firm import Firm, voran
-from tests.invoices import OWN
+from tests.invoices import OWN, SUPPLIER
 from voran import agents
 from voran.agents import monitoring
+from voran.agents.refusals import Refusal
 from voran.books import proposing
+from voran.books.proposing.printed import Printed, check, parsed
+from voran.books.suppliers import Suppliers
 from voran.filing import trail
 from voran.filing.verifying import verify
+from voran.readers.records import Doubt, Party
+from voran.text import say
 from voran.vat.periods import Period
 
 
@@ -25,8 +36,6 @@ def test_a_built_in_reading_is_a_run_that_the_trail_names(firm):
 
 
 def test_a_built_in_reading_that_a_gate_refuses_becomes_a_question(firm, monkeypatch):
-    from msgspec import structs
-
     from voran.readers.pages import files
 
     read = files.read_document
@@ -146,6 +155,48 @@ def test_a_model_cannot_make_a_document_vanish_as_a_copy(firm, server):
     firm.prepare()
     firm.invoice("VB-20417", "2026-08-03", buyer=OWN)
     assert asks(firm)
+    firm.book("D1")
+    assert str(firm.prepare().declared.figures["66"]) == "19.00"
+
+
+def test_a_model_cannot_change_a_total_that_the_bank_has_confirmed(firm, server):
+    server.serves(firm.access, "document")
+    server.says(printed("238", "200", "38"))
+    firm.take(page("Papier 119,00 EUR", "Zum Vergleich 238, also 200 und 38 bei Satz 19", day="unleserlich"))
+    pays(firm)
+    assert "gross" in [doubt.field for doubt in firm.books.document("D1").invoice.doubts]
+    firm.prepare()
+    assert (last_run(firm)["effect"], firm.books.document("D1").gross) == ("unchanged", 11900)
+
+
+@given(
+    st.text("0123456789.,'%-€ ²٣(\\\x00a", max_size=12), st.sampled_from(["gross", "net", "tax", "issued", "currency"])
+)
+def test_any_printed_string_passes_or_is_refused(value, field):
+    proposal = msgspec.convert(printed(**{field: value}), Printed)
+    with suppress(Refusal):
+        check(" ".join(IN_WORDS), proposal)
+        assert parsed(proposal).gross == 11900
+
+
+@pytest.mark.parametrize(
+    ("changes", "left"),
+    [
+        ({}, {"gross", "issued"}),
+        ({"number": "VB-20355"}, {"gross", "issued", "number", "parties"}),
+        ({"number": "KD-20417"}, {"gross", "issued", "number", "parties"}),
+        ({"seller": Party(name=SUPPLIER.name)}, {"gross", "issued", "parties"}),
+        ({"currency": "USD"}, {"gross", "issued", "currency"}),
+        ({"text": "119,00"}, {"gross", "issued", "rates"}),
+        ({"text": "19,00 Einfuhrumsatzsteuer"}, {"gross", "issued", "rates"}),
+    ],
+)
+def test_earlier_invoices_settle_only_what_follows_their_pattern(firm, changes, left):
+    earlier_invoices(firm)
+    firm.invoice("VB-20417", "2026-08-03", buyer=OWN)
+    doubts = tuple(Doubt(field, say("?")) for field in ("gross", "issued", "number", "parties", "currency", "rates"))
+    invoice = structs.replace(firm.books.document("D3").invoice, **{"doubts": doubts, "text": "USt 19,00"} | changes)
+    assert {doubt.field for doubt in Suppliers(firm.books).without_settled_doubts(invoice).doubts} == left
 
 
 def test_a_model_cannot_end_a_kleinunternehmers_question(home, server):

@@ -137,7 +137,7 @@ def test_like_rows_share_one_run_and_unchanged_facts_get_none(firm):
     assert [run["subjects"] for run in monitoring.runs(firm.access)] == [["T4"], ["T1", "T2", "T3"]]
 
 
-def test_one_call_does_a_bounded_share_and_the_next_goes_on(firm, monkeypatch):
+def test_one_call_does_a_bounded_share_of_the_earliest_groups(firm, monkeypatch):
     monkeypatch.setattr("voran.agents.running.MOST_TASKS", 2)
     monkeypatch.setattr(payments, "MOST_GROUPS", 3)
     firm.bank(*(("2026-07-05", "-10.00", f"{name} Inc.") for name in ("Aster", "Birch", "Cedar", "Dahlia")))
@@ -160,7 +160,7 @@ def test_a_models_proposal_waits_however_sure_it_is(firm, each_server):
 def test_hostile_treatments_are_refused(firm, each_server):
     hostile = [
         ({"treatment": "sale-16"}, "malformed"),
-        ({"treatment": "sale-19", "accepted": True}, "malformed"),
+        ({"treatment": "\ud800\x00"}, "malformed"),
         ({"treatment": "sale-19", "subjects": ["T9"], "company": 2}, "malformed"),
         ({"treatment": "sale-19", "like": ["T6"]}, "unknown_record"),
         ({"treatment": "purchase-19"}, "implausible"),

@@ -46,6 +46,14 @@ class Attempt(Generic[P]):
         return self.refusal is None or self.refusal.code.route is not Route.FALL_BACK
 
 
+def as_said(proposal: object) -> bytes:
+    """Plain data as JSON. What has no JSON form becomes nothing, which the schema gate refuses."""
+    try:
+        return msgspec.json.encode(proposal)
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        return b""
+
+
 def gated(workflow: Workflow[C, P], case: C, attempt: Attempt[P]) -> Attempt[P]:
     """Fills in `proposal` or `refusal` from what was said."""
     try:
@@ -83,7 +91,7 @@ def of_model(
 ) -> Attempt[P]:
     """`spent` is what the task has cost so far."""
     attempt: Attempt[P] = Attempt(
-        origin=Origin.MODEL, provider=endpoint.provider, model=endpoint.model, prompt=policy.prompt
+        origin=Origin.MODEL, provider=endpoint.server, model=endpoint.model, prompt=policy.prompt
     )
     ceilings, started = ceilings_of(policy), time.perf_counter()
     attempt.most_risk = ceilings.risk

@@ -15,7 +15,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
-from voran.agents.attempts import Attempt
+from voran.agents.attempts import Attempt, as_said
 from voran.agents.budget import reserve
 from voran.agents.endpoints import Provider, is_local
 from voran.agents.models import Endpoint
@@ -59,7 +59,7 @@ def converse(
             worst = _cost(endpoint, tokens, ceilings.reply_tokens)
             if spent + attempt.cost + worst > ceilings.task_cost:
                 most = dollars(ceilings.task_cost)
-                raise Refusal(Code.OVER_BUDGET, "The task could cost more than its ceiling of {most} USD.", most=most)
+                raise Refusal(Code.TOO_COSTLY, "The task could cost more than its ceiling of {most} USD.", most=most)
             charge = reserve(access, workflow.name, worst, ceilings.month_cost)
             try:
                 reply = line.ask(history, parameters)
@@ -116,7 +116,7 @@ def _look_ups(reply: messages.ModelResponse, attempt: Attempt[P], ceilings: Ceil
     calls = reply.tool_calls
     answer = next((call for call in calls if call.tool_name == _ANSWER), None)
     said = (answer.args or "") if answer else (reply.text or "")
-    attempt.said = said.encode(errors="replace") if isinstance(said, str) else msgspec.json.encode(said)
+    attempt.said = said.encode(errors="replace") if isinstance(said, str) else as_said(said)
     if reply.finish_reason == "length":
         raise Refusal(Code.TOO_LONG, "The reply was cut off at {most} tokens.", most=ceilings.reply_tokens)
     if len(calls) > _TOOLS_IN_A_STEP:
@@ -130,7 +130,7 @@ def _result(call: messages.ToolCallPart, tools: Sequence[Tool], attempt: Attempt
         raise Refusal(Code.NOT_PERMITTED, "The model called a tool that it was not given.")
     try:
         query = "".join(filter(str.isprintable, str(call.args_as_dict()["query"])[:200]))
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AssertionError, RecursionError):
         raise Refusal(Code.MALFORMED, "The model called {tool} without a query.", tool=tool.name) from None
     attempt.steps.append([tool.name, query])
     try:
@@ -198,7 +198,8 @@ class _Line:
             )
         if isinstance(error, ModelHTTPError):
             self.may_have_worked = error.status_code >= 500
-            return Refusal(Code.UNAVAILABLE, "The model's server answered with status {code}.", code=error.status_code)
+            code = Code.REJECTED if error.status_code in (400, 413, 422) else Code.UNAVAILABLE
+            return Refusal(code, "The model's server answered with status {status}.", status=error.status_code)
         if any(isinstance(each, httpx2.ConnectError) for each in causes):
             self.may_have_worked = False
             return Refusal(Code.UNAVAILABLE, "The model's server cannot be reached.")

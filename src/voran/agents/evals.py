@@ -11,7 +11,7 @@ from voran.agents.attempts import Attempt, of_built_in, of_models
 from voran.agents.endpoints import endpoint_named
 from voran.agents.models import AgentRun, EvalCase, Evaluation, ModelPolicy
 from voran.agents.monitoring import run_of
-from voran.agents.refusals import PASSING
+from voran.agents.refusals import PASSING, Code
 from voran.agents.workflow import Example, Task, Workflow, known, named
 from voran.core import audit
 from voran.core.access import Access, locked
@@ -20,6 +20,7 @@ from voran.errors import NotFound, Refused
 from voran.text import Text, say
 
 WRONG_WEIGHT = 2  # a wrong proposal that passes the gates costs more than a right one saves
+_FAILURES = (*PASSING, Code.REJECTED, Code.TOO_COSTLY)
 AnyWorkflow = Workflow[Any, Any]
 
 
@@ -129,7 +130,7 @@ def _scores(
         last = attempts[-1]
         right = not last.refusal and workflow.score and workflow.score(example.case, last.proposal, example.expected)
         results[example.name] = str(last.refusal.code) if last.refusal else "right" if right else "wrong"
-        failures += [each.refusal.text for each in attempts if each.refusal and each.refusal.code in PASSING]
+        failures += [each.refusal.text for each in attempts if each.refusal and each.refusal.code in _FAILURES]
         cost, seconds = cost + sum(each.cost for each in attempts), seconds + sum(each.seconds for each in attempts)
         on_case(example.name)
     counts = Counter(results.values())

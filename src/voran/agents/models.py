@@ -1,5 +1,7 @@
 """What the agent layer stores. All but `Charge` and `EvalCase` is append-only."""
 
+from urllib.parse import urlsplit
+
 from django.db import models
 from django.utils import timezone
 
@@ -19,6 +21,10 @@ class Endpoint(models.Model):
     # All costs are millionths of a US dollar. Prices are for a million tokens.
     input_price = models.BigIntegerField()
     output_price = models.BigIntegerField()
+
+    @property
+    def server(self) -> str:
+        return f"{self.provider}@{urlsplit(self.url).netloc}"[:300]
 
 
 class PromptVersion(models.Model):

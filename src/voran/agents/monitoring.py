@@ -86,7 +86,7 @@ def stats(access: Access, days: int = 90) -> dict[str, Any]:
     company, workflows = access.company(), known()
     recent = AgentRun.objects.filter(company=company, made_at__gte=timezone.now() - timedelta(days))
     by_workflow: dict[str, list[AgentRun]] = defaultdict(list)
-    for run in recent.select_related("prompt").defer("note", "prompt__text").order_by("pk"):
+    for run in recent.select_related("prompt").defer("case", "note", "prompt__text").order_by("pk"):
         by_workflow[run.workflow].append(run)
     rows = []
     for name, found in sorted(by_workflow.items()):

@@ -25,7 +25,9 @@ class Code(StrEnum):
     TOO_SLOW = auto()
     TOO_LONG = auto()
     TOO_MANY_STEPS = auto()
-    OVER_BUDGET = auto()
+    REJECTED = auto()  # the server will not take this request
+    TOO_COSTLY = auto()  # for one task
+    OVER_BUDGET = auto()  # for the month
     MALFORMED = auto()
     NOT_IN_SOURCE = auto()
     DOES_NOT_ADD_UP = auto()
@@ -53,6 +55,8 @@ _WAYS = {
     Code.TOO_SLOW: (Gate.CALL, Route.FALL_BACK),
     Code.TOO_LONG: (Gate.CALL, Route.FALL_BACK),
     Code.TOO_MANY_STEPS: (Gate.CALL, Route.FALL_BACK),
+    Code.REJECTED: (Gate.CALL, Route.FALL_BACK),
+    Code.TOO_COSTLY: (Gate.CALL, Route.FALL_BACK),
     Code.OVER_BUDGET: (Gate.CALL, Route.FALL_BACK),
     Code.MALFORMED: (Gate.SCHEMA, Route.FALL_BACK),
     Code.NOT_IN_SOURCE: (Gate.BUSINESS, Route.FALL_BACK),

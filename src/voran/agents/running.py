@@ -1,16 +1,18 @@
 """Runs a workflow: asks its proposers, takes their answers through the gates, and records every attempt."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Generic
 
 import msgspec
+from django.db.models import Q
 from django.utils import timezone
 from msgspec import Struct
 
 from voran.agents import policies
-from voran.agents.attempts import LONGEST_PROPOSAL, Attempt, gated, of_built_in, of_models
+from voran.agents.attempts import LONGEST_PROPOSAL, Attempt, as_said, gated, of_built_in, of_models
 from voran.agents.models import AgentRun, Endpoint, ModelPolicy
 from voran.agents.refusals import PASSING, Code, Refusal, Route
 from voran.agents.workflow import C, Context, Effect, Origin, P, Plan, Task, Workflow
@@ -23,6 +25,7 @@ from voran.text import Text
 
 MOST_TASKS = 500  # in one call of `run_new`, as many as a blocker shows
 MOST_MODEL_TASKS = 25
+_MOST_TRIES = 3
 _REST = timedelta(minutes=10)  # for a model that was down, slow or over budget
 
 
@@ -56,7 +59,7 @@ def hand_in(access: Access, workflow: Workflow[C, P], task: Task[C], proposal: o
         origin=Origin.OUTSIDE,
         provider=access.actor,
         model="".join(filter(str.isprintable, agent[:200])),
-        said=msgspec.json.encode(proposal),
+        said=as_said(proposal),
     )
     return _settle(access, workflow, [(task, gated(workflow, task.case, attempt))])[0]
 
@@ -77,7 +80,7 @@ def run_new(access: Access, workflow: Workflow[C, P], tasks: Iterable[Task[C]]) 
             attempt = of_built_in(workflow, task.case)
             done.append((task, attempt))
             code = attempt.refusal.code if attempt.refusal else ""
-        if asking and code and Code(code).route is Route.FALL_BACK:
+        if asking and _falls_back(code):
             done += [(task, each) for each in asking.attempts(task, digest)]
         if len(done) >= MOST_TASKS:
             break
@@ -92,32 +95,39 @@ class _Asking(Generic[C, P]):
         self._tasks = 0
         self._deadline = time.monotonic() + 2 * policies.ceilings_of(policy).seconds
         runs = AgentRun.objects.filter(company_id=access.company_id, workflow=workflow.name, origin=Origin.MODEL)
-        since_change = runs.filter(made_at__gte=policy.made_at)
-        recent = since_change.filter(code__in=PASSING, made_at__gte=timezone.now() - _REST)
-        self._resting = set(recent.values_list("model", flat=True))
-        answered = runs.filter(prompt=policy.prompt).exclude(code__in=(*PASSING, Code.OVER_RISK))
-        self._codes = {
-            (digest, model): code
-            for rows in (answered, since_change.filter(code=Code.OVER_RISK))
-            for digest, model, code in rows.values_list("input_hash", "model", "code")
-        }
+        # A new policy is a new chance for all that was refused.
+        runs = runs.filter(Q(made_at__gte=policy.made_at) | Q(prompt=policy.prompt, code=""))
+        recent = runs.filter(code__in=PASSING, made_at__gte=timezone.now() - _REST)
+        self._resting = set(recent.values_list("provider", "model"))
+        self._codes: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for *key, code in runs.exclude(code=Code.OVER_BUDGET).values_list("input_hash", "provider", "model", "code"):
+            self._codes[tuple(key)].append(code)
 
     def attempts(self, task: Task[C], digest: str) -> list[Attempt[P]]:
         if self._tasks >= MOST_MODEL_TASKS or time.monotonic() > self._deadline:
             return []
         attempts = list(of_models(self._access, self._workflow, task, self._policy, self._unasked(digest)))
         self._tasks += bool(attempts)
-        self._resting |= {each.model for each in attempts if each.refusal and each.refusal.code in PASSING}
+        self._resting |= {
+            (each.provider, each.model) for each in attempts if each.refusal and each.refusal.code in PASSING
+        }
         return attempts
 
     def _unasked(self, digest: str) -> list[Endpoint]:
-        endpoints = policies.endpoints_of(self._policy)
-        codes = [self._codes.get((digest, each.model)) for each in endpoints]
-        if any(code is not None and not (code and Code(code).route is Route.FALL_BACK) for code in codes):
-            return []
-        return [
-            each for each, code in zip(endpoints, codes, strict=True) if not code and each.model not in self._resting
-        ]
+        unasked = []
+        for endpoint in policies.endpoints_of(self._policy):
+            codes = self._codes.get((digest, endpoint.server, endpoint.model), [])
+            if not all(map(_falls_back, codes)):
+                return []
+            # Without the count, one task that a model always fails on would keep it from all others.
+            worth_asking = set(codes) <= set(PASSING) and len(codes) < _MOST_TRIES
+            if worth_asking and (endpoint.server, endpoint.model) not in self._resting:
+                unasked.append(endpoint)
+        return unasked
+
+
+def _falls_back(code: str) -> bool:
+    return bool(code) and Code(code).route is Route.FALL_BACK
 
 
 def input_hash(task: Task[C]) -> str:

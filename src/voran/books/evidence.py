@@ -7,11 +7,13 @@ from functools import cached_property
 
 from msgspec import structs
 
+from voran.books.decisions import Booking
 from voran.books.ledger import Books, Document, Transaction
 from voran.books.numbers import names_number, squeezed
-from voran.books.parties import is_own, party_key, same_party
+from voran.books.parties import party_key, same_party
 from voran.books.suppliers import Suppliers
-from voran.readers.records import Invoice
+from voran.readers.records import Doubt, Invoice
+from voran.text import say
 from voran.vat.periods import between
 
 PAGES = ("pdf", "scan")  # the sources that the built-in reader gives
@@ -31,6 +33,8 @@ class _Rivals:
     def __init__(self, books: Books) -> None:
         self._books = books
         self._numbers = Counter(squeezed(document.invoice.number) for document in books.documents)
+        booked = {booking.subject for booking in books.decisions.bodies(Booking)}
+        self._booked = {id(document.invoice) for document in books.documents if document.id in booked}
 
     @cached_property
     def _by_amount(self) -> dict[int, list[Transaction]]:
@@ -52,22 +56,19 @@ class _Rivals:
     def best(self, invoice: Invoice) -> Invoice:
         """The only reading that was paid, or else the first."""
         if invoice.source == PROPOSED:
-            return self._proposed_or_built_in(invoice)
+            return self._unrelated(invoice)
         paid = [each for each in (invoice, *invoice.alternatives) if invoice.alternatives and self._was_paid(each)]
         if len(paid) != 1 or paid[0] is invoice:
             return invoice
         return structs.replace(paid[0], text=invoice.text, doubts=(*dict.fromkeys(invoice.doubts + paid[0].doubts),))
 
-    def _proposed_or_built_in(self, proposed: Invoice) -> Invoice:
-        first = structs.replace(proposed.alternatives[0], text=proposed.text)
-        built_in = self.best(first)
-        # A copy, a correction and a Kleinunternehmer's purchase can lose their questions, so none may rest on a model.
+    def _unrelated(self, proposed: Invoice) -> Invoice:
+        """A copy or a corrected invoice loses its questions, so only a person makes a model's reading one."""
         related = proposed.refers_to or (proposed.number and self._numbers[squeezed(proposed.number)] > 1)
-        small = self._books.settings.is_small_business(proposed.supplied or proposed.issued or self._books.start)
-        if related or (small and not is_own(proposed.seller, self._books.own)):
-            return built_in
-        settled = built_in is not first or {doubt.field for doubt in first.doubts} <= {"gross", "currency", "number"}
-        return built_in if self._was_paid(built_in) and (settled or not self._was_paid(proposed)) else proposed
+        if not related or id(proposed) in self._booked:
+            return proposed
+        doubt = Doubt("reading", say("It may be a copy of another invoice, or correct one."))
+        return structs.replace(proposed, number="", refers_to=(), doubts=(*proposed.doubts, doubt))
 
 
 def lifted_doubts(document: Document) -> set[str]:

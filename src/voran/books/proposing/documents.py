@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
+from msgspec import structs
 
 from voran.agents import policies, running
 from voran.agents.models import AgentRun
@@ -15,6 +16,7 @@ from voran.books.evidence import PAGES, PROPOSED, lifted_doubts
 from voran.books.intake import append_readings
 from voran.books.ledger import Books, Document
 from voran.books.models import Reading
+from voran.books.parties import is_own
 from voran.books.proposing import printed
 from voran.books.proposing.pages import Page
 from voran.books.proposing.printed import Printed
@@ -55,7 +57,7 @@ def _tasks(books: Books, period: Period) -> Iterator[Task[Page]]:
         invoice, doubts = document.invoice, _open_doubts(document)
         days = (invoice.issued, invoice.supplied, *(event.day for event in document.events))
         concerned = "issued" in doubts or any(day and day in period for day in days)
-        if concerned and invoice.source in PAGES and doubts - {"kind"}:
+        if concerned and invoice.source in PAGES and doubts - {"kind"} and not _raises_no_question(books, invoice):
             yield _task(books, document)
 
 
@@ -84,16 +86,16 @@ def _images(page: Page) -> list[bytes]:
 
 
 def _plan(context: Context, task: Task[Page], proposal: Printed) -> Plan:
-    company = context.company
-    document = books_of(company).find_document(task.subjects[0])
+    company, books = context.company, books_of(context.company)
+    document = books.find_document(task.subjects[0])
     if document is None or document.invoice.source not in (*PAGES, PROPOSED) or not _open_doubts(document):
         raise Refusal(Code.ALREADY_DECIDED, "Nothing about the reading of {id} is open.", id=task.subjects[0])
     last = Reading.objects.filter(company=company, sha256=document.sha256).latest("pk")
     stored = msgspec.json.decode(last.body, type=Invoice)
-    built_in = (
-        msgspec.structs.replace(stored.alternatives[0], text=stored.text) if stored.source == PROPOSED else stored
-    )
-    invoice = printed.merged(built_in, proposal, company.party, outside=context.origin is Origin.OUTSIDE)
+    built_in, doubted = _built_in_reading(document, stored)
+    invoice = printed.merged(built_in, proposal, doubted, company.party, outside=context.origin is Origin.OUTSIDE)
+    if invoice and _raises_no_question(books, invoice):
+        raise Refusal(Code.NOT_PERMITTED, "A Kleinunternehmer's purchase is not checked, so no agent may read it.")
     if invoice is None or invoice == stored:
         return Plan(Effect.UNCHANGED, say("It changes nothing that was in doubt, and the question stays."))
 
@@ -104,10 +106,23 @@ def _plan(context: Context, task: Task[Page], proposal: Printed) -> Plan:
         )
         append_readings(company, context.access, [row])
 
-    note = say(
-        "It waits for other evidence or a person. The built-in reading counts instead where a payment confirms that."
+    return Plan(
+        Effect.WAITS, say("It waits for other evidence or a person."), write, abs(tax_in(invoice.gross or 0, 19))
     )
-    return Plan(Effect.WAITS, note, write, abs(tax_in(invoice.gross or 0, 19)))
+
+
+def _built_in_reading(document: Document, stored: Invoice) -> tuple[Invoice, set[str]]:
+    """With the fields that may be changed: not those that other evidence has confirmed."""
+    if stored.source == PROPOSED:
+        built_in = structs.replace(stored.alternatives[0], text=stored.text)
+        return built_in, {doubt.field for doubt in built_in.doubts} & {*_open_doubts(document), "supplied"}
+    doubts = tuple(dict.fromkeys(stored.doubts + document.invoice.doubts))
+    return structs.replace(document.invoice, doubts=doubts), _open_doubts(document)
+
+
+def _raises_no_question(books: Books, invoice: Invoice) -> bool:
+    small = books.settings.is_small_business(invoice.supplied or invoice.issued or books.start)
+    return small and not is_own(invoice.seller, books.own)
 
 
 def _is_expected(invoice: Invoice, expected: dict[str, Any]) -> bool:

@@ -13,13 +13,21 @@ from voran.books.classify.figures import fits
 from voran.books.evidence import PROPOSED
 from voran.books.parties import fold, is_own
 from voran.readers.pages import parse_amount, parse_date
-from voran.readers.records import Doubt, Invoice, Party, TaxLine
-from voran.text import say
+from voran.readers.records import Doubt, Invoice, InvoiceKind, Party, TaxLine
+from voran.text import Text, say
 
 Short = Annotated[str, Meta(max_length=60)]
 _SIGNS = {"EUR": "€|euro", "USD": r"\$", "GBP": "£"}
 _FIGURE = re.compile(r"\d(?:[\d.,' ]*\d)?")
-_UNCONFIRMED = say("An agent read this from the page, and nothing else confirms it. Compare it with the page.")
+_FIELDS = {
+    "gross": say("total"),
+    "rates": say("tax"),
+    "sign": say("sign"),
+    "currency": say("currency"),
+    "number": say("number"),
+    "issued": say("dates"),
+    "parties": say("seller and buyer"),
+}
 
 
 class PrintedRate(Schema, frozen=True, kw_only=True):
@@ -124,12 +132,12 @@ def _currency(printed: str) -> str:
     return code
 
 
-def merged(built_in: Invoice, printed: Printed, own: Party, *, outside: bool) -> Invoice | None:
-    """The built-in reading with its gaps and doubtful fields filled, or None if that changes nothing.
+def merged(built_in: Invoice, printed: Printed, doubted: set[str], own: Party, *, outside: bool) -> Invoice | None:
+    """The built-in reading with its gaps and `doubted` fields filled, or None if that changes nothing.
 
     No doubt is lifted. Each new value brings one, and nothing but a person lifts a doubt about the "reading".
     """
-    read, doubted = parsed(printed), {doubt.field for doubt in built_in.doubts}
+    read = parsed(printed)
     invoice, fields = _with_sums(built_in, read, doubted)
     if read.currency not in ("", invoice.currency) and ("currency" in doubted or built_in.gross is None):
         invoice = structs.replace(invoice, currency=read.currency)
@@ -147,15 +155,25 @@ def merged(built_in: Invoice, printed: Printed, own: Party, *, outside: bool) ->
         fields |= {"parties", "reading"}
     if not fields:
         return None
-    added = (Doubt(field, _UNCONFIRMED) for field in sorted(fields | {"reading"} if outside else fields))
+    if outside or built_in.kind is not InvoiceKind.INVOICE:
+        fields.add("reading")
+    added = (Doubt(field, _unconfirmed(field)) for field in sorted(fields))
     kept = (doubt for doubt in built_in.doubts if doubt.field not in fields)
-    first = structs.replace(built_in, text="")
+    first = structs.replace(built_in, text="", alternatives=())
     return structs.replace(invoice, source=PROPOSED, doubts=(*added, *kept), alternatives=(first,))
+
+
+def _unconfirmed(field: str) -> Text:
+    if field in _FIELDS:
+        return say("An agent read the {field}.", field=_FIELDS[field])
+    return say("Compare the agent's reading with the page.")
 
 
 def _with_sums(built_in: Invoice, read: Invoice, doubted: set[str]) -> tuple[Invoice, set[str]]:
     gross, fields = read.gross or 0, set()
     if built_in.gross is None:
+        if "gross" not in doubted:
+            return built_in, fields
         fields = {"gross", "rates", "sign", "currency"}
     elif (gross < 0) != (built_in.gross < 0):
         if "sign" not in doubted:
