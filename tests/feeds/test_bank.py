@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from tests.feeds.bank_server import BLZ, IMAGE, LOGIN, PIN, PRIVATE_IBAN, TAN, Bank
-from tests.feeds.helpers import everything_written, piped, rows, wait_out_the_interval
+from tests.feeds.helpers import at_a_terminal, everything_written, piped, rows, wait_out_the_interval
 from tests.firm import IBAN, Q3, Firm, voran
 from voran.core.access import Access
 from voran.core.models import Notice
@@ -231,3 +231,11 @@ def test_the_product_id_is_the_operators(firm, bank):
     del os.environ["VORAN_FINTS_PRODUCT_ID"]
     with pytest.raises(Refused, match="VORAN_FINTS_PRODUCT_ID"):
         connect(firm, bank)
+
+
+def test_a_person_at_a_terminal_types_the_pin_and_the_tan_unseen(firm, bank):
+    bank.methods, bank.tan_at_login = ["tan", "app"], True
+    options = ["--blz", BLZ, "--login", LOGIN, "--url", bank.url, "--ca-file", bank.certificate]
+    shown = at_a_terminal(["feed", "add", "bank", *options], ("PIN:", PIN), ("Your choice:", "942"), ("TAN:", TAN))
+    assert ("1 new file" in shown, PIN in shown, TAN in shown) == (True, False, False)
+    assert rows(firm) == EXPECTED

@@ -78,7 +78,7 @@ def _approve(shop, refund):
     for _ in range(MOST_ROUNDS):
         if (seen := shop.show(refund))["state"] != "proposed":
             return
-        _twice_at_once(lambda: shop.approve(seen))  # noqa: B023
+        _twice_at_once(lambda: shop.approve(seen))
 
 
 def _approve_and_kill(shop, refund, before):

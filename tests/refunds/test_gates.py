@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from tests.feeds.helpers import at_a_terminal
 from tests.firm import Firm, voran
 from tests.refunds.shop import BROKEN, BUYER, Shop
 from voran.agents.models import AgentRun
@@ -172,3 +173,8 @@ def test_an_invoice_that_stripe_did_not_pay_is_no_order(shop):
     shop.firm.bank(("2026-08-05", "119.00", "Brandt Anlagenbau AG", "RE-2077"))
     with pytest.raises(NotFound, match="no order that can be refunded"):
         shop.request("please refund invoice RE-2077")
+
+
+def test_at_a_terminal_the_owner_sees_the_refund_and_is_asked(shop):
+    shown = at_a_terminal(["refund", "approve", shop.request()["id"]], ("Pay 119.00 € back?", "y"))
+    assert (BROKEN in shown, shop.paid_out()) == (True, [11900])

@@ -165,8 +165,8 @@ def _failure(status: int | None, words: str) -> StripeFailure:
         return StripeFailure("Stripe does not accept the key. Enter a new one.")
     if status == 403:
         return StripeFailure(
-            "The key lacks a permission. It must read Balance and Balance transaction sources, and to pay refunds "
-            "also write Charges and Refunds."
+            "The key lacks a permission. It must read Balance, Balance transaction sources and Charges, and to pay "
+            "refunds also write Charges and Refunds."
         )
     if status in (400, 402, 404):
         return StripeFailure("Stripe refused: {words}", words=re.sub(r"[sr]k_\w+_\S+", "…", words)[:300])

@@ -43,7 +43,7 @@ def orders_of(books: Books) -> dict[str, Order]:
 
 def _order(books: Books, document: Document, credits: list[Document]) -> Order | None:
     charges = [
-        each for each in document.payments if _at_stripe(each.transaction) and each.transaction.role is Role.SALE
+        each for each in document.payments if _at_stripe(books, each.transaction) and each.transaction.role is Role.SALE
     ]
     if len(charges) != 1 or document.invoice.currency != "EUR":
         return None
@@ -66,14 +66,14 @@ def _order(books: Books, document: Document, credits: list[Document]) -> Order |
         day=charge.day,
         paid=min(charges[0].cents, document.gross),
         through_stripe={
-            each.transaction.reference: -each.transaction.gross for each in back if _at_stripe(each.transaction)
+            each.transaction.reference: -each.transaction.gross for each in back if _at_stripe(books, each.transaction)
         },
-        otherwise=-sum(each.cents for each in back if not _at_stripe(each.transaction)),
+        otherwise=-sum(each.cents for each in back if not _at_stripe(books, each.transaction)),
     )
 
 
-def _at_stripe(transaction: Transaction) -> bool:
-    return transaction.account == "Stripe"
+def _at_stripe(books: Books, transaction: Transaction) -> bool:
+    return books.accounts[transaction.account].exports[0].statement.format == "stripe"
 
 
 def refunded(order: Order, own: Iterable[Refund], at_stripe: Sequence[Source] | None = None) -> int:

@@ -22,25 +22,35 @@ _AMOUNT = _any(
 _PERCENT = _any(r"(?<![0-9.,])([0-9]{1,3}(?:[.,][0-9])?) ?(?:%|prozent|per ?cent)(?! ?(?:mwst|ust|vat|mehrwert))")
 _HALF = _any(r"\bhälfte\b|\bhalben (?:kauf)?(?:preis|betrag)|\bhalf\b(?! an? (?:hour|year|month))")
 _FOREIGN = _any(r"[$£]|\b(?:usd|gbp|chf|dollars?|franken|pounds)\b")
+_IN_WORDS = _any(rf"{_EURO}|prozent|per ?cent|drittel|viertel|\ba (?:third|quarter)")
 _MONEY_BACK = (
     r"(?:rück|rueck|zurück)?erstatt|refund|reimburs|money back|pay (?:\w+ ){0,3}back|geld (?:\w+ ){0,3}zur(?:ü|ue)ck"
-    r"|r(?:ü|ue)ck(?:zu)?(?:zahl|überweis|ueberweis|buch)|gutschreib|gutschrift|\bcredit\b(?! card)|nachlass"
+    r"|r(?:ü|ue)ck(?:zu)?(?:zahl|überweis|ueberweis|buch)|gutschreib|gutschrift|mein geld|my money"
+    r"|\bcredit\b(?! card)|nachlass"
     r"|(?:€|euro?|betrag|preis|hälfte|%) (?:\w+ ){0,3}zur(?:ü|ue)ck|(?:€|euros?|[0-9]|%|half|payment) back"
 )
-_ASKS = _any(rf"{_MONEY_BACK}|widerruf|stornier|\bstorno|\bcancel")
+_UNDOES = rf"{_MONEY_BACK}|widerruf|stornier|\bstorno|\bcancel|rücktritt|trete [^.]{{0,30}}zurück"
+_ASKS = _any(_UNDOES)
+_WISHES = _any(
+    r"\b(?:bitten?|möchten?|hätten?|will|wollen|erwarten?|forder[en]|verlangen?|wünschen?|hiermit|trete|widerrufen?"
+    r"|könn\w+ (?:sie|ihr)|kannst|würden|wenn sie|please|pls|want|like|need|request|expect|kindly|hereby"
+    r"|(?:can|could|would|will) (?:you|i|we))\b"
+    rf"|^\W*(?:{_UNDOES})|[,:] ?(?:refund|cancel)\b"
+)
+_ENQUIRES = _any(r"^\W*(?:what|how|which|was|wie(?! besprochen| vereinbart| telefon)|welche|gibt es)\b.*\?")
 _DECLINES = _any(
-    rf"\b(?:kein\w*|no|don'?t|do not|doesn'?t|not (?:want|need|asking)|statt|anstatt|anstelle|instead of|rather than)"
-    rf" (?:(?:an?|any|the|my|einer?|der|das|want|need|for|to|issue) ){{0,3}}(?:{_MONEY_BACK})"
-    rf"|\bnicht (?:mehr )?(?:{_MONEY_BACK}|stornier)"
-    rf"|(?:dank|thank)(?![^.!?\n]{{0,12}}(?:voraus|advance))[^.!?\n]{{0,25}}"
-    rf" (?:für die|for the) (?:\w+ )?(?:{_MONEY_BACK})"
+    r"\b(?:kein\w*|no|don'?t|do not|doesn'?t|not (?:want|need|asking)|statt|anstatt|anstelle|instead of|rather than)"
+    rf" (?:(?:an?|any|the|my|einer?|der|das|want|need|for|to|issue) ){{0,3}}(?:{_UNDOES})"
+    rf"|\bnicht (?:mehr )?(?:{_UNDOES})|(?:{_UNDOES})\w* (?:brauche|möchte|will|ist|is)\w* (?:ich |wir )?(?:nicht|not)"
 )
 _PART = _any(
     r"teil(?:weise|betrag|erstatt|rück|storn)|anteilig|\beinen teil|partial|\bpart of|differen[zc]|versandkosten"
     r"|\bporto|shipping (?:cost|fee|charge)|postage|\bone of|\b(?:ein|eine[rsn]?|eins|zwei|drei) (?:der|von)\b"
-    r"|\b(?:two|three) of|nachlass|rabatt|discount|\bnur (?:de[nr]|die|das|für)\b|\b(?:only|just) (?:the|for)\b"
+    r"|\b(?:two|three) of|\bout of (?!stock)|\bvon den (?:zwei|drei|vier|fünf|sechs|beiden|[0-9])"
+    r"|nachlass|rabatt|discount|\bnur (?:de[nr]|die|das|für)\b|\b(?:only|just) (?:the|for)\b"
 )
 _WHOLE = _any(r"\b(?:vollen?|vollständig\w*|komplett\w*|gesamten?|ganzen?|alles|full|whole|entire|everything)\b")
+_SENTENCES = re.compile(r"(?<=[!?])\s|(?<![Nn][ro]\.)(?<=\.)\s|\n")
 _CLAUSES = re.compile(r"[.!?;,](?:\s|$)|\n| (?:aber|but|und|and) ")
 # Where several fit, the earlier wins: goods that came broken are also sent back.
 _REASONS = {
@@ -50,23 +60,27 @@ _REASONS = {
     Reason.DAMAGED: _any(
         r"kaputt|defekt|besch(?:ä|ae)dig|[zg]e?r?brochen|zerkratzt|kratzer|\briss|gerissen|\bdelle|undicht"
         r"|mangel|mängel|funktioniert nicht|geht nicht|broke|damag|defect|faulty|crack|scratch|shatter|\bdent|leak"
-        r"|\btorn|(?:doesn'?t|does not|stopped|not) work"
+        r"|\btorn|gesprungen|chipped|(?:doesn'?t|does not|stopped|not) work"
     ),
     Reason.NOT_RECEIVED: _any(
         r"\b(?:nie|nicht|nichts) (?:\w+ ){0,3}(?:angekommen|erhalten|geliefert|bekommen|zugestellt)"
         r"|\bkam (?:\w+ )?(?:nie|nicht) an|verloren|\bfehlt"
-        r"|(?:never|not|n't|nothing) (?:\w+ ){0,2}(?:arriv|receiv|deliver|came|got|show)|\blost\b|missing"
+        r"|(?:never|not|n't|nothing) (?:\w+ ){0,2}(?:arriv|turn|receiv|deliver|came|got|show)|\blost\b|missing"
     ),
     Reason.WRONG_ITEM: _any(r"falsche|nicht wie beschrieben|entspricht nicht|wrong|not as described|different"),
     Reason.CANCELLED: _any(
-        r"widerruf|storn|retour|zur(?:ü|ue)ck ?ge(?:schickt|sendet|sandt)|rücksend|rückgabe|kündig|gefällt|passt nicht"
-        r"|cancel|return|withdraw|changed my mind|sent (?:\w+ ){0,2}back|no longer (?:need|want)"
+        r"widerruf|storn|retour|zur(?:ü|ue)ck ?ge(?:schickt|sendet|sandt)|rücksend|rückgabe|kündig"
+        r"|abgesagt|rücktritt|gefällt|passt nicht"
+        r"|cancel|return|withdraw|changed \w+ mind|sent (?:\w+ ){0,2}back|no longer (?:need|want)"
     ),
 }
 
 
 def asks_for_money(text: str) -> bool:
-    return bool(_ASKS.search(text)) and not _DECLINES.search(text.replace("’", "'"))
+    """To mention a refund is not to ask for one: the sentence must also wish for it, or name its sum."""
+    sentences = (each for each in _SENTENCES.split(text) if _ASKS.search(each) and not _ENQUIRES.search(each))
+    wished = any(_WISHES.search(each) or amounts_in(each, 100) for each in sentences)
+    return wished and not _DECLINES.search(text.replace("’", "'"))
 
 
 def reason_in(text: str) -> Reason:
@@ -98,7 +112,7 @@ def _cents(written: str) -> int | None:
 def amount_asked(text: str, paid: int, refundable: int) -> int | None:
     """None where it would be a guess."""
     stated = amounts_in(text, paid)
-    if None in stated or _FOREIGN.search(text):
+    if None in stated or _FOREIGN.search(text) or _IN_WORDS.search(without_figures(text)):
         return None
     asking = [clause for clause in _CLAUSES.split(text) if _ASKS.search(clause)]
     beside = {cents for clause in asking for cents in amounts_in(clause, paid)}

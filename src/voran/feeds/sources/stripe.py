@@ -50,7 +50,8 @@ def report(account: StripeAccount, movements: list[Movement]) -> tuple[str, byte
     rows = {each.id: each for each in movements}
     charges = {each.source.id: each.source for each in movements if each.source and each.source.object == "charge"}
     for movement in movements:
-        if movement.source and (id := movement.source.charge) and id not in charges:
+        source = movement.source
+        if source and source.object in ("refund", "dispute") and (id := source.charge) and id not in charges:
             charges[id] = account.charge(id)
             if sale := charges[id].balance_transaction:
                 rows[sale] = account.movement(sale)
