@@ -10,6 +10,7 @@ from tests.gateways import trader
 from tests.jobs.inboxes import web_inbox
 from voran.filing.models import Run
 from voran.jobs import notifying, sweeping
+from voran.jobs.worker import running
 
 PARENT = """
 import time
@@ -44,3 +45,13 @@ def test_the_child_dies_with_its_parent(home):
         finally:
             parent.send_signal(signal.SIGKILL)
         assert parent.communicate(timeout=30)[1] == b""
+
+
+def test_leaving_the_block_ends_the_child(home, monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *args, **options: started.append(start(*args, **options)) or started[-1]
+    )
+    with running():
+        assert started[0].poll() is None
+    assert [child.poll() for child in started] == [0]

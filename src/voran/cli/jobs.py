@@ -30,7 +30,8 @@ def sweep(
     text = say(
         "Companies looked at: {companies}. Notices sent: {notices}.", companies=swept.companies, notices=swept.notices
     )
-    output.result(swept, lambda: sys.stdout.isatty() and output.line(text))  # cron mails whatever is printed
+    if output.json_mode.get() or sys.stdout.isatty():  # cron mails whatever is printed
+        output.done(swept, text)
     for number, failure in swept.failures.items():
         output.complain(say("Company {number}: {failure}", number=number, failure=failure))
     if swept.failures:

@@ -33,6 +33,8 @@ def backup(path: Path) -> list[Path]:
     """Returns the stored files that are damaged, and were left out."""
     if path.exists():
         raise Refused("{path} exists already. Choose another name.", path=path)
+    if not path.parent.is_dir():
+        raise Refused("There is no folder {path}.", path=path.parent)
     return _write(path, with_files=True)
 
 

@@ -17,7 +17,7 @@ from voran.filing.models import Run
 from voran.filing.reconciling import Trial, reconcile
 from voran.filing.states import State
 from voran.vat.kinds import Kind
-from voran.vat.periods import Period
+from voran.vat.periods import Period, today
 
 _MOST_TRIALS = 3  # while the books keep changing; the sweeper takes it from there
 
@@ -38,7 +38,7 @@ def prepare(access: Access, period: Period, kind: Kind = Kind.USTVA) -> Run:
         if run is None:
             runs.check_period(company, kind, period)
             # The sweeper drops a run that is not owed, unless someone knew that and wanted it.
-            voluntary = (kind, period) not in scheduling.owed(company, period.end)
+            voluntary = (kind, period) not in scheduling.owed(company, today(), [kind])
             run = runs.open_run(company, access, kind, period, asked_for=voluntary)
         if run.rejection and access.is_person:
             run.rejection, run.journal, run.checked_on = [], "", None

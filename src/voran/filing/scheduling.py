@@ -1,7 +1,7 @@
 """Keeps a run for every return that a company owes, and none for those that it does not."""
 
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 
 from voran.books.ledger import Books
 from voran.books.store import books_of
@@ -21,25 +21,33 @@ from voran.vat.settings import Rhythm
 Return = tuple[Kind, Period]
 
 
-def owed(company: Company, until: date) -> list[Return]:
+def owed(company: Company, until: date, kinds: Iterable[Kind] = Kind) -> list[Return]:
     """Every return for the time up to a day, filed or not, as far as the books show."""
-    books, known = books_of(company), list(runs.runs_of(company).defer("payload", "blockers_data"))
-    periods = list(calendar.periods(company, until))
-    found = [(Kind.USTVA, period) for period in periods if calendar.is_owed(books, period)]
-    for quarter in dict.fromkeys(Period.around(period.end, 3) for period in periods):
-        found += [(Kind.ZM, period) for period in _zm_periods(books, quarter, known) if period.end >= company.start]
-    for year in range(company.start.year, until.year + 1):
-        settings, period = company.tax_settings.of(year), Period(year, 1, 12)
-        if settings.extension and settings.period is Rhythm.MONTH and company.start <= period.start:
-            found += [] if books.settings.is_small_business(period.start) else [(Kind.EXTENSION, period)]
-    filed = {(run.kind, month) for run in known if run.state == State.FILED for month in _months(run.period)}
-    own = {(run.kind, run.period) for run in known if run.state == State.FILED}
-    # After a change between months and quarters, the other kind of period may have covered it.
+    known = list(runs.runs_of(company).defer("payload", "blockers_data"))
+    filed = {(run.kind, run.period) for run in known if run.state == State.FILED}
+    covered = {(kind, month) for kind, period in filed for month in _months(period)}
+    # After a change between months and quarters, the other length of period may have covered it.
     return [
         (kind, period)
-        for kind, period in found
-        if (kind, period) in own or not all((kind, month) in filed for month in _months(period))
+        for kind in kinds
+        for period in _periods(company, kind, until, known)
+        if (kind, period) in filed or not all((kind, month) in covered for month in _months(period))
     ]
+
+
+def _periods(company: Company, kind: Kind, until: date, known: list[Run]) -> Iterator[Period]:
+    books = books_of(company)
+    if kind is Kind.USTVA:
+        yield from (period for period in calendar.periods(company, until) if calendar.is_owed(books, period))
+    elif kind is Kind.ZM:
+        for quarter in dict.fromkeys(Period.around(period.end, 3) for period in calendar.periods(company, until)):
+            yield from (period for period in _zm_periods(books, quarter, known) if period.end >= company.start)
+    else:
+        for year in (Period(number, 1, 12) for number in range(company.start.year, until.year + 1)):
+            settings = books.settings.of(year.year)
+            pays_ahead = settings.extension and settings.period is Rhythm.MONTH and not settings.small_business
+            if pays_ahead and company.start <= year.start:
+                yield year
 
 
 def _months(period: Period) -> list[Period]:
@@ -92,4 +100,4 @@ def _is_allowed(company: Company, run: Run) -> bool:
 
 def begins_on(run: Run) -> date:
     """The first day on which it can be filed."""
-    return run.period.start if run.kind is Kind.EXTENSION else date.fromordinal(run.period.end.toordinal() + 1)
+    return run.period.start if run.kind is Kind.EXTENSION else run.period.end + timedelta(1)

@@ -67,7 +67,7 @@ def remind(company: Company, run: Run) -> None:
         return
     # An outcome has told of itself, and a person who approves or takes the file knows the next step.
     told = run.approved_hash or run.rejection
-    events = [] if told else [f"ready {run.preview_hash}" if run.state == State.READY_FOR_APPROVAL else "tasks"]
+    events = [] if told else [f"{run.state} {run.preview_hash}"]
     if age > LONGEST_FOR_A_PERSON:
         events.append(f"waits {run.state_since.isoformat()} {(age - LONGEST_FOR_A_PERSON).days // 7}")
     stage, due, urgency = _deadline(run)

@@ -50,7 +50,7 @@ def _start() -> "subprocess.Popen[bytes]":
 def consume(threads: int = THREADS) -> None:
     """Runs until a signal ends it. It needs the main thread, and an open database."""
     from django.db import connection
-    from huey import PostgresHuey, SqliteHuey, crontab
+    from huey import PostgresHuey, SqliteHuey, crontab  # type: ignore[import-untyped]
 
     from voran.core.models import Notice
     from voran.jobs import notifying, sweeping
@@ -60,27 +60,24 @@ def consume(threads: int = THREADS) -> None:
         huey = SqliteHuey("voran", filename=str(home() / "queue.sqlite3"), results=False, timeout=60)
     else:
         huey = PostgresHuey("voran", dsn=os.environ["VORAN_DATABASE_URL"], results=False)
-    deliver = huey.task(name="deliver")(_job(notifying.deliver))
 
-    @huey.task(name="send_news", priority=-1)  # after the looks that are queued
-    @_job
     def send_news() -> None:
         deliver.map(notifying.due_targets())
 
-    @huey.task(name="look_at")
-    @_job
     def look_at(company_id: int) -> None:
         sweeping.look_at(company_id)
         if Notice.objects.filter(company_id=company_id, sent_at=None).exists():
-            send_news()
+            news()
 
-    @huey.periodic_task(crontab(), name="come_round")
-    @_job
     def come_round() -> None:
         if not huey.pending_count():  # else the last pass is still being worked off
-            look_at.map(sweeping.begin_pass())
-            send_news()
+            look.map(sweeping.begin_pass())
+            news()
 
+    deliver = huey.task(name="deliver")(_job(notifying.deliver))
+    news = huey.task(name="send_news", priority=-1)(_job(send_news))  # after the looks that are queued
+    look = huey.task(name="look_at")(_job(look_at))
+    huey.periodic_task(crontab(), name="come_round")(_job(come_round))
     connection.close()
     huey.create_consumer(workers=threads, max_delay=2, graceful_signal="TERM", shutdown_timeout=SECONDS_TO_FINISH).run()
 
