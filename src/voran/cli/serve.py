@@ -75,6 +75,7 @@ def demo(
             del os.environ[name]
         os.environ["VORAN_HOME"] = str(Path(folder) / "data")
         os.environ["VORAN_GATEWAY_HOME"] = str(Path(folder) / "gateway")
+        os.environ["VORAN_SECRETS_KEY"] = os.urandom(32).hex()
         if terminal or (terminal is None and (output.json_mode.get() or not sys.stdout.isatty())):
             _demo_in_terminal()
         else:

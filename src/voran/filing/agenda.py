@@ -13,7 +13,7 @@ from voran.core.access import Access
 from voran.core.models import Company
 from voran.errors import Refused
 from voran.filing import calendar, preparing, runs, views
-from voran.filing.declared import declared
+from voran.filing.declared import Declared, declared
 from voran.filing.models import Run
 from voran.filing.states import State
 from voran.vat.kinds import Kind
@@ -43,8 +43,11 @@ class Due(Struct, frozen=True):
 
     @property
     def amount(self) -> Decimal | None:
-        content = self.run and self.run.declared
-        return content.figures.get("83", content.figures.get("38")) if content else None
+        return result_of(self.run.declared) if self.run and self.run.declared else None
+
+
+def result_of(content: Declared) -> Decimal | None:
+    return content.figures.get("83", content.figures.get("38"))
 
 
 def returns_of(company: Company) -> list[Due]:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.handlers.wsgi import WSGIHandler
-from waitress import create_server
+from waitress import create_server  # type: ignore[import-untyped]
 
 from voran.elster.client import is_loopback
 from voran.errors import Refused

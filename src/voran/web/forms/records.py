@@ -16,7 +16,7 @@ from voran.filing import agenda
 from voran.readers.files import check_columns
 from voran.readers.glance import Glance, glance
 from voran.readers.records import InvoiceKind
-from voran.text import Day, Money, say
+from voran.text import Day, Money, Text, say
 from voran.web.forms import base
 from voran.web.forms.base import Action, Done, Split, as_typed
 
@@ -246,7 +246,8 @@ _MEANINGS = {
     "fee": say("Fee"),
     "net": say("Net"),
 }
-_SETTINGS = {
+_FURTHER = list(_MEANINGS)[4:]
+_SETTINGS: dict[str, tuple[Text, list[tuple[str, object]]]] = {
     "decimal": (say("Amounts are written"), [("comma", "1.234,56"), ("point", "1,234.56")]),
     "date-order": (say("Dates are written"), [("dmy", "31/12/2026"), ("mdy", "12/31/2026"), ("ymd", "2026/12/31")]),
     "sign": (say("A plus means"), [("as-written", say("Money in")), ("reversed", say("Money out"))]),
@@ -257,7 +258,7 @@ _SETTINGS = {
 class Columns(OfFile):
     name, title, button = "columns", say("Say what its columns hold"), say("Read it again")
     intro = say("Voran remembers this for every table with the same titles.")
-    seldom = (*list(_MEANINGS)[4:], *_SETTINGS, "booked", "pending")
+    seldom = (*_FURTHER, *_SETTINGS, "booked", "pending")
 
     def set_up(self) -> None:
         super().set_up()

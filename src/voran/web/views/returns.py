@@ -106,6 +106,7 @@ def one(here: Here, kind: str, period: str) -> HttpResponse:
         earlier = runs.history(here.company, run.kind, run.period).filter(state=State.FILED, pk__lt=run.pk)
         context |= _handed_over(here, run) | {
             "sheet": sheet.sheet_of(run),
+            **({"amount": agenda.result_of(views.shown(run))} if run.declared else {}),
             "seen": forms.seen(run),
             "payment": payments.payment_of(run),
             "trouble": sending.trouble(run),

@@ -1,0 +1,112 @@
+"""Times every page of the web app over HTTP, with 100,000 transactions in the company.
+
+Searches, pages of a list and records differ from request to request, so that no remembered result answers them. A
+change to the books works them out again, which is shown apart: the request that makes the change pays for it.
+"""
+
+import argparse
+import gc
+import os
+import random
+import sys
+import tempfile
+import time
+from http.client import HTTPConnection
+from pathlib import Path
+from threading import Thread
+from urllib.parse import urlsplit
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+LIMIT_MS = 100
+OPEN, FILED = "returns/ustva/2026-Q3/", "returns/ustva/2026-Q1/"
+PLAIN = (
+    "/companies/ /account/ . returns/ years/2026/ accounts/ rules/ refunds/ agents/ agents/models/ agents/runs/ "
+    "agents/runs/1/ audit/ settings/ settings/people/ settings/feeds/ settings/notices/ settings/tokens/ do/rule/ "
+    f"do/vies/ do/export/ do/profile/ {OPEN} {FILED} {FILED}payload/ "
+    "do/bulk/?period=2026-Q3&type=uncategorized_transactions"
+)
+
+
+def paths(transactions, documents):
+    """Each with the values that fill its gap in turn."""
+    from voran.vat.treatments import TREATMENTS
+
+    numbers = random.Random(2).choices(range(1, transactions), k=200)
+    few = [1 + each % 200 for each in numbers]
+    yield from ((path, [""]) for path in PLAIN.split())
+    for path in ("transactions/?page={}", "decisions/?page={}", OPEN + "tasks/?at={}", OPEN + "tasks/?notes=1&at={}"):
+        yield path, few
+    for path in (OPEN + "kz/81/?page={}", OPEN + "kz/83/?page={}", FILED + "kz/81/?page={}", "documents/?page={}"):
+        yield path, few
+    for path in ("transactions/?q=kunde+{}", "transactions/?treatment=sale-19&q={}", "documents/?only=unpaid&q={}"):
+        yield path, numbers
+    yield "transactions/?treatment={}", ["open", *TREATMENTS]
+    yield "records/T{}/", numbers
+    yield "records/D{}/", [1 + each % documents for each in numbers]
+
+
+def filled(transactions, documents):
+    """The API's benchmark company, with its first quarter filed."""
+    from benchmarks.api import company
+    from voran.books import answers
+    from voran.books.decisions import Booking
+
+    firm = company(transactions, documents)
+    while asked := [id for ids in firm.tasks("2026-Q1").values() for id in ids]:
+        answers.book(firm.access, *(Booking(subject=id, amounts=(("no-vat", None),)) for id in asked))
+    firm.file("2026-Q1")
+    firm.prepare("2026-Q3")
+    return firm
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--transactions", type=int, default=100_000)
+    parser.add_argument("--documents", type=int, default=2000)
+    parser.add_argument("--requests", type=int, default=40, help="for each page")
+    parser.add_argument("--only", default="", help="a part of the address")
+    args = parser.parse_args()
+    gc.set_threshold(200_000, 20, 20)  # as the command sets it
+    from voran.core.database import open_database
+
+    open_database(create=True, settings="voran.web.settings")
+    from tests.web.visitor import member_of
+    from voran.web.server import listening
+
+    owner = member_of(filled(args.transactions, args.documents))
+    headers = {"Cookie": "; ".join(f"{name}={each.value}" for name, each in owner.client.cookies.items())}
+    owner.task("uncategorized_transactions")
+    wall, cpu = time.perf_counter(), time.process_time()
+    owner.press("Private")
+    print(
+        f"{time.perf_counter() - wall:.1f} s wall, {time.process_time() - cpu:.1f} s CPU: an answer and the next task"
+    )
+    with listening("127.0.0.1", 0) as (address, serve):
+        Thread(target=serve, daemon=True).start()
+        connection = HTTPConnection(urlsplit(address).netloc)
+
+        def timed(path):
+            wall, cpu = time.perf_counter(), time.process_time()
+            connection.request("GET", path if path[0] == "/" else owner.root + path.strip("."), headers=headers)
+            response = connection.getresponse()
+            if (response.read(), response.status)[1] != 200:
+                sys.exit(f"{path}: {response.status}")
+            return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
+
+        print("p95 wall   p95 CPU  first CPU")
+        slowest = 0
+        for path, values in (each for each in paths(args.transactions, args.documents) if args.only in each[0]):
+            times = [timed(path.format(values[each % len(values)])) for each in range(args.requests)]
+            wall, cpu = (sorted(column)[(len(column) * 95 - 1) // 100] for column in zip(*times, strict=True))
+            slowest = max(slowest, wall)
+            print(f"{wall:5.0f} ms  {cpu:5.0f} ms   {times[0][1]:5.0f} ms  {path}", flush=True)
+    print(f"The slowest page takes {slowest:.0f} ms at the 95th percentile; the limit is {LIMIT_MS} ms.")
+    return slowest >= LIMIT_MS
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [name for name in os.environ if name.startswith("VORAN_")]:
+            del os.environ[name]
+        os.environ["VORAN_HOME"] = folder
+        sys.exit(main())

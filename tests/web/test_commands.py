@@ -1,0 +1,53 @@
+"""`voran serve` and `voran demo` as processes."""
+
+import socket
+import stat
+
+import httpx
+import pytest
+
+from tests.firm import voran
+from tests.web.running import running
+
+SERVE = ("serve", "--port", "0", "--no-scheduler")
+
+
+def test_the_demo_ends_by_itself_in_a_script_and_touches_none_of_the_users_data(tmp_path):
+    env = {"VORAN_HOME": str(tmp_path / "mine"), "VORAN_DATABASE_URL": "nonsense://", "TMPDIR": str(tmp_path)}
+    shown = voran("demo", **env)
+    assert all(words in shown for words in ("Voran asks about 2 payments", "Approved.", "83", "voran demo --web"))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_serving_makes_a_private_key_and_serves_its_own_assets(home):
+    with running(*SERVE) as server, httpx.Client(base_url=server["url"], trust_env=False) as client:
+        assert client.get(server["link"]).status_code == 200
+        assert client.get("/static/voran/app.js").headers["Content-Type"].startswith("text/javascript")
+        assert client.get("/api/openapi.json").json()["info"]["title"] == "Voran"
+        client.post("/login/", data={"csrfmiddlewaretoken": _token(client), "email": "a@example.com", "password": "x"})
+    assert stat.S_IMODE((home / "secret-key").stat().st_mode) == 0o600
+
+
+def _token(client):
+    return client.get("/login/").text.partition('csrfmiddlewaretoken" value="')[2][:64]
+
+
+def test_behind_a_tls_proxy_cookies_are_secure_and_links_name_the_public_address(home):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with running("serve", "--port", str(port), "--no-scheduler", VORAN_URL="https://voran.example") as server:
+        answer = httpx.get(f"http://127.0.0.1:{port}/login/", headers={"Host": "voran.example"}, trust_env=False)
+    assert server["link"].startswith("https://voran.example/link/")
+    assert ("Secure" in answer.headers["Set-Cookie"], "Strict-Transport-Security" in answer.headers) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"), [("", "set VORAN_URL"), ("http://voran.example", "https://"), ("https://a.example/b", "a path")]
+)
+def test_passwords_never_cross_a_network_unprotected(home, url, cause):
+    assert cause in voran(*SERVE, "--host", "192.0.2.1", status=1, VORAN_URL=url)
+
+
+def test_a_port_in_use_is_named(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Choose another with --port" in voran("serve", "--port", taken.getsockname()[1], status=1)
