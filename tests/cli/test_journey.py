@@ -41,7 +41,7 @@ def on_a_terminal(*args, typing):
         os.close(theirs)
         os.write(ours, "".join(f"{line}\n" for line in typing).encode())
         screen = b""
-        with open(ours, "rb", buffering=0) as terminal:
+        with os.fdopen(ours, "rb", buffering=0) as terminal:
             try:
                 while chunk := terminal.read(4096):
                     screen += chunk
