@@ -92,7 +92,17 @@ def test_a_payment_that_may_belong_to_an_open_invoice_waits(firm):
     monthly(firm, CUSTOMER.name)
     firm.invoice("R-1", "2026-10-20", [("700.00", 19)])
     answer(firm)
-    assert verdict(firm)[0] != "learned"
+    assert verdict(firm) == ("proposed", "sale-19")
+
+
+def test_a_later_invoice_reopens_what_was_learned_only_if_it_disagrees(firm):
+    monthly(firm, CUSTOMER.name)
+    answer(firm)
+    verdict(firm)
+    firm.invoice("R-1", "2026-10-20", [("700.00", 19)])
+    assert verdict(firm) == ("learned", "sale-19")
+    firm.invoice("R-2", "2026-10-21", [("700.00", 7)])
+    assert verdict(firm) == ("proposed", "sale-19")
 
 
 def test_a_suppliers_earlier_invoice_gives_the_proposal(firm):

@@ -115,7 +115,7 @@ def _built_in_reading(document: Document, stored: Invoice) -> tuple[Invoice, set
     """With the fields that may be changed: not those that other evidence has confirmed."""
     if stored.source == PROPOSED:
         built_in = structs.replace(stored.alternatives[0], text=stored.text)
-        return built_in, {doubt.field for doubt in built_in.doubts} & {*_open_doubts(document), "supplied"}
+        return built_in, {doubt.field for doubt in built_in.doubts}
     doubts = tuple(dict.fromkeys(stored.doubts + document.invoice.doubts))
     return structs.replace(document.invoice, doubts=doubts), _open_doubts(document)
 

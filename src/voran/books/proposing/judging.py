@@ -91,11 +91,15 @@ def judge(payment: Payment) -> Judgement | None:
     return found if found and found.treatment not in payment.undone else None
 
 
+def related(payment: Payment) -> list[Precedent]:
+    """Those of the same party and direction."""
+    return [each for each in payment.precedents if each.incoming == payment.incoming and each.tie is not Tie.PURPOSE]
+
+
 def _repeated(payment: Payment) -> Judgement | None:
     """A person has answered for this very kind of payment, and nothing in the books says otherwise."""
-    related = [each for each in payment.precedents if each.incoming == payment.incoming and each.tie is not Tie.PURPOSE]
-    answers = [each for each in related if each.source == "person" and _is_same_kind(each, payment)]
-    if not answers or payment.needs_a_person or len({each.treatment for each in related}) > 1:
+    answers = [each for each in related(payment) if each.source == "person" and _is_same_kind(each, payment)]
+    if not answers or payment.needs_a_person or len({each.treatment for each in related(payment)}) > 1:
         return None
     treatment, sizes = answers[0].treatment, [each.cents for each in answers]
     if treatment not in TREATMENTS or treatment in _NEVER_UNASKED or payment.most > _MOST_UNASKED:

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from voran.books.decisions import Decision, Proposal, Undo
 from voran.books.ledger import Basis, Books, Transaction
 from voran.books.parties import party_key
-from voran.books.proposing.judging import Payment, Precedent, Tie, judge, wording
+from voran.books.proposing.judging import Payment, Precedent, Tie, related, wording
 from voran.books.rules import counterparty_of
 from voran.vat.treatments import Side
 
@@ -80,8 +80,7 @@ class Survey:
         )
 
     def _still_holds(self, group: Group) -> bool:
-        judged = judge(self.case(group))
-        return bool(judged and judged.certain and judged.treatment == self.standing[group[0].number].body.treatment)
+        return {each.treatment for each in related(self.case(group))} == {self.standing[group[0].number].body.treatment}
 
     def case(self, group: Group) -> Payment:
         row, sizes = group[0], [abs(each.gross) for each in group]

@@ -170,10 +170,9 @@ def _unconfirmed(field: str) -> Text:
 
 
 def _with_sums(built_in: Invoice, read: Invoice, doubted: set[str]) -> tuple[Invoice, set[str]]:
-    gross, fields = read.gross or 0, set()
+    gross = read.gross or 0
+    fields: set[str] = set()
     if built_in.gross is None:
-        if "gross" not in doubted:
-            return built_in, fields
         fields = {"gross", "rates", "sign", "currency"}
     elif (gross < 0) != (built_in.gross < 0):
         if "sign" not in doubted:
