@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from http.client import HTTPConnection
+from itertools import product
 from pathlib import Path
 from threading import Thread
 from urllib.parse import urlsplit
@@ -46,7 +47,7 @@ def paths(transactions, documents):
 
 
 def filled(transactions, documents):
-    """The API's benchmark company, with its first quarter filed."""
+    """The API's benchmark company, with its first quarter filed and 600 tasks in its third."""
     from benchmarks.api import company
     from voran.books import answers
     from voran.books.decisions import Booking
@@ -55,6 +56,10 @@ def filled(transactions, documents):
     while asked := [id for ids in firm.tasks("2026-Q1").values() for id in ids]:
         answers.book(firm.access, *(Booking(subject=id, amounts=(("no-vat", None),)) for id in asked))
     firm.file("2026-Q1")
+    names = ("".join(letters) for letters in product("BDFGKLMNPRST", "aeiou", "lmnrstbdkp"))
+    firm.bank(
+        *(("2026-08-03", "77.00", f"{name} {name}hof", "Danke") for name in names), account="DE89370400440532013000"
+    )
     firm.prepare("2026-Q3")
     return firm
 

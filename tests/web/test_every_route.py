@@ -1,4 +1,4 @@
-"""Every route, walked by a stranger and by each role. A route that is missing from these tables fails the first test."""
+"""Every route, walked by a stranger and by each role. One that these tables lack fails the first test."""
 
 import re
 from collections import namedtuple
@@ -124,7 +124,7 @@ def world(stripe):
     with stand_in() as port:
         world = World(stripe, port)
         firm = world.firm
-        firm.file()
+        filing = firm.file().pk
         firm.take(pdf := page("Gesamtbetrag 119,00 EUR"), f"{MARKUP}.pdf".replace("/", ""))
         firm.bank(("2026-10-07", "-80.00", MARKUP, MARKUP, MARKUP), ("2026-10-08", "81.00", MARKUP, MARKUP))
         firm.invoice(MARKUP, "2026-10-02", seller=replace(SUPPLIER, name=MARKUP), item=MARKUP, stated_tax="25.00")
@@ -134,7 +134,7 @@ def world(stripe):
         owner = firm.access.of_person(firm.company.pk, Person.objects.get(email="owner@example.com"))
         links.invite(owner, "invited@example.com", CLERK)
         gaps = {
-            "filing": firm.prepare().pk,
+            "filing": filing,
             "pdf": sha256(pdf),
             "refund": world.shop.request(f"refund order 1044, it came broken {MARKUP}")["id"],
             "token": tokens.create(reader, firm.company, MARKUP, [])[0].pk,

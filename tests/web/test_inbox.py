@@ -137,7 +137,7 @@ CASES = [
         "possibly_filed_elsewhere",
         lambda f: f.quiet_bank(("2026-10-13", "-50.00", OFFICE, "UMS.ST 3.VJ.26")),
         "Record the filing",
-        {"figures": "Kz 83 = 50,00"},
+        {"figures": "Kz 83 = 50,00", "sure": "on"},
         "83=50.00",
     ),
 ]

@@ -5,6 +5,7 @@ from msgspec import Struct
 from voran.errors import Unreadable
 from voran.readers import files
 from voran.readers.containers import is_office, is_zip
+from voran.readers.pages import page_count
 from voran.readers.sheets import csv_sheets, encoding_of, workbook_sheets
 
 ROWS, COLUMNS, CELL = 6, 60, 80
@@ -19,20 +20,9 @@ class Glance(Struct, frozen=True):
 def glance(data: bytes) -> Glance:
     """Empty where the file has neither pages nor a table."""
     try:
-        return Glance(_pages(data)) if files.is_slow(data) else _table(data)
+        return Glance(page_count(data)) if files.is_slow(data) else _table(data)
     except (Unreadable, UnicodeError):
         return Glance()
-
-
-def _pages(data: bytes) -> int:
-    from voran.readers.pages import page_images
-    from voran.readers.pages.files import is_pdf
-    from voran.readers.pages.pdf import opened
-
-    if not is_pdf(data):
-        return len(page_images(data, limit=20, width=16))
-    with opened(data) as pdf:
-        return pdf.pages
 
 
 def _table(data: bytes) -> Glance:

@@ -3,7 +3,7 @@
 import logging
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -55,5 +55,8 @@ def listening(host: str, port: int) -> Iterator[tuple[str, Callable[[], None]]]:
             max_request_body_size=limits.FILE_BYTES + limits.MEGABYTE,
             **(proxy if BEHIND_TLS else {}),
         )
-        with closing(server):
+        try:
             yield address(host, listener.getsockname()[1]), server.run
+        finally:
+            server.task_dispatcher.shutdown()  # lets a running request finish
+            server.close()

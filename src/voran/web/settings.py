@@ -38,8 +38,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "voran.web.middleware.speak",
     "django.middleware.common.CommonMiddleware",
+    "voran.web.middleware.LoginRequired",  # first, so that a stranger's upload is never parsed
     "django.middleware.csrf.CsrfViewMiddleware",
-    "voran.web.middleware.LoginRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
 ]
 ROOT_URLCONF = "voran.web.urls"

@@ -169,6 +169,7 @@ class Action(Form):
     prefilled: tuple[str, ...] = ()  # the only fields that a link can fill in
     response: HttpResponse | None = None  # a file that it answers with
     failed = False  # it ran, and what it tells is bad news
+    quick = False  # one key may send it, since an undo takes it back
     stays = False  # on its own page when it has run, to show what came of it
 
     def __init__(self, here: Here, given: Mapping[str, str], data: Any = None) -> None:

@@ -27,8 +27,16 @@ _USUAL = {
 
 
 @lru_cache(maxsize=256)
-def glance_at(sha256: str) -> Glance:
+def _glance_at(sha256: str) -> Glance:
     return glance(files.get(sha256))
+
+
+def glance_at(sha256: str) -> Glance:
+    """A damaged store must not keep a person from the task. Its download names the damage."""
+    try:
+        return _glance_at(sha256)
+    except Refused:
+        return Glance()
 
 
 class OfTransaction(Action):
@@ -88,6 +96,7 @@ class BookTransaction(OfTransaction, Split):
 
 class BookDocument(OfDocument, Split):
     name, title, button = "book-document", say("Check the fields"), say("Confirm")
+    quick = True
     party = base.words(say("Other party"), required=False)
     number = base.words(say("Invoice number"), required=False)
     issued = base.day(say("Invoice date"), required=False)
@@ -136,6 +145,7 @@ class Ignore(OfDocument):
 
 class Match(OfTransaction):
     name, title, button = "match", say("Match with invoices"), say("Match")
+    quick = True
     documents = base.any_of(say("It pays"))
     others = base.words(say("Other invoices"), say("Their IDs, such as D4 D7."), required=False)
     rest = base.one_of(say("A difference is"), required=False)

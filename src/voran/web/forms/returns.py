@@ -46,9 +46,7 @@ class Prepare(OfReturn):
     name, title, button = "prepare", say("Check the return again"), say("Check again")
 
     def run(self, data: dict[str, Any]) -> Done:
-        run = preparing.prepare(self.access, *self.which)
-        if "next" not in self.given:
-            self.shows(run)
+        preparing.prepare(self.access, *self.which)
         return None
 
 
@@ -142,6 +140,7 @@ class FiledElsewhere(OfReturn):
     intro = say("Voran will not file this period. With the filed figures, it sees whether the books agree.")
     ticket = base.words(say("Transferticket"), required=False, autocomplete="off")
     figures = base.lines(say("Filed figures"), say("One on each line, such as 81=1000 and 83=190.00."), required=False)
+    sure = base.tick(say("The tax office holds a return for this period"), required=True)
 
     def run(self, data: dict[str, Any]) -> Done:
         pairs = (

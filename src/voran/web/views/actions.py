@@ -22,17 +22,17 @@ def view_for(action: type[Action]) -> View:
     @company_view(get=action.role, post=action.role)
     def act(here: Here) -> HttpResponse:
         request = here.request
-        form = action(here, {name: value for name, value in request.GET.dict().items() if value}, posted(request))
+        back = next_page(request) or here.url("overview")
+        form = action(here, {name: str(value) for name, value in request.GET.items()} | {"next": back}, posted(request))
         done = form.attempt(form.run)
         if form.is_valid():
             here = Here(request, here.access)  # what it had loaded is from before the change
             if here.may_write:
                 agenda.refresh(here.access)
         if form.stays or not form.is_valid():
-            cancel = next_page(request) or here.url("overview")
-            return here.show("action", form=form, cancel=cancel, **record_context(here, request.GET.get("subject", "")))
+            return here.show("action", form=form, cancel=back, **record_context(here, request.GET.get("subject", "")))
         _report(here, done, failed=form.failed)
-        return form.response or HttpResponseRedirect(form.then or next_page(request) or here.url("overview"))
+        return form.response or HttpResponseRedirect(form.then or back)
 
     return act
 

@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 
 from voran.books import decisions as kinds
-from voran.books import views
+from voran.books import searching, views
 from voran.books.ledger import Books, Document, Transaction
 from voran.books.memo import per_books
 from voran.filing import calendar
@@ -27,14 +27,6 @@ _STANDING = (kinds.Rule, kinds.Entered, kinds.Car, kinds.Figure, kinds.ExchangeR
 
 
 @per_books
-def _transactions(books: Books, period: Period | None, text: str, account: str, treatment: str) -> list[Transaction]:
-    waiting = treatment == "open"
-    return views.find_transactions(
-        books, period=period, text=text, account=account, treatment="" if waiting else treatment, open=waiting
-    )[::-1]
-
-
-@per_books
 def _documents(books: Books, period: Period | None, text: str, only: str) -> list[Document]:
     found = views.find_documents(
         books, period=period, text=text, side=_SIDES.get(only), open=only == "open", unpaid=only == "unpaid"
@@ -54,8 +46,12 @@ def _periods(here: Here) -> list[str]:
 
 @company_view()
 def transactions(here: Here) -> HttpResponse:
-    period, words = _asked(here, "q", "account", "treatment")
-    page = here.page(_transactions(here.books, period, *words))
+    period, (text, account, treatment) = _asked(here, "q", "account", "treatment")
+    waiting = treatment == "open"
+    found = searching.transactions(
+        here.books, period=period, text=text, account=account, treatment="" if waiting else treatment, open=waiting
+    )
+    page = here.page(found[::-1])
     rows = [(each, views.treatments_of(here.books, each), here.books.paid_by.get(each.number, ())) for each in page]
     return here.show("transactions", page=page, rows=rows, periods=_periods(here), treatments=base.treatments()[1:])
 

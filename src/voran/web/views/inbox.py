@@ -4,6 +4,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 from msgspec import Struct
 
 from voran.agents import policies
+from voran.books.concerns import BlockerType
 from voran.filing.blockers import Blocker, Item
 from voran.filing.models import Run
 from voran.text import Text
@@ -25,7 +26,8 @@ class Task(Struct):
 def tasks_of(run: Run, *, notes: bool) -> list[Task]:
     """Items about one thing are one task, since one answer covers them."""
     found: dict[tuple[object, ...], Task] = {}
-    for blocker in run.blockers:
+    # Nobody can answer that the period is still running, so it must not stand in the way.
+    for blocker in sorted(run.blockers, key=lambda each: each.type is BlockerType.PERIOD_NOT_ENDED):
         for item in blocker.items if blocker.blocks != notes else ():
             key = (blocker.type, blocker.severity, item.id, item.command)
             found.setdefault(key, Task(len(found) + 1, blocker, item, [])).reasons.append(item.reason)
