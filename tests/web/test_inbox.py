@@ -153,6 +153,13 @@ def test_a_task_is_resolved_on_its_page(firm, owner, type, arrange, button, type
     assert not figure or figure in [f"{kz}={value}" for kz, value in figures.items()]
 
 
+def test_a_reason_that_names_a_command_names_and_offers_its_form_instead(firm, owner):
+    firm.invoice("X-1", "2026-08-01", [("300.00", 19)], seller=SUPPLIER, item="Diesel")
+    firm.prepare()
+    assert "voran car" not in owner.open("tasks/").text
+    assert "Nothing is left to answer" in owner.press("Save", list_price="0").text
+
+
 def test_a_missing_setting_leads_to_its_form_and_back(home):
     firm = Firm(profile={"vat_id": ""})
     firm.invoice("R-1", "2026-08-01", [("9.00", 0)], buyer=EU_CUSTOMER, category="K")

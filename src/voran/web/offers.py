@@ -1,5 +1,6 @@
 """The ways to resolve a task in the browser. They follow from the command that resolves it in a terminal."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -93,7 +94,7 @@ class _Commands:
             yield Offer(say("Add the missing file"), upload=True)
 
     def to_remove(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, records.Remove, subject=words[0])
+        yield from form(self.here, records.Remove, subject=shlex.split(" ".join(words))[0])
 
     def to_rate(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, standing.Rate, currency=words[0].removesuffix("CURRENCY"), month=words[1])
@@ -114,12 +115,6 @@ class _Commands:
 
     def to_figure(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, standing.Figure, period=self.run.period, kennzahl=words[1].removesuffix("KZ"))
-
-    def to_car(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, standing.Car)
-
-    def to_enter(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, standing.Enter)
 
     def to_accept(self, words: list[str]) -> Iterator[Offer]:
         yield from form(self.here, returns.Accept, **self.of_run, type=self.type, item=self.item)
@@ -170,7 +165,8 @@ def for_task(here: Here, run: Run, blocker: Blocker, item: Item) -> list[Offer]:
     """The likeliest first."""
     commands = _Commands(here, run, item.id, blocker.type)
     may_accept = blocker.acceptable and blocker.type is not T.PORTAL_UPLOAD_PENDING
-    usual = commands.offers(item.command.split(" && "))
+    # Only a booking has a second step. In a removal, these signs would be part of a file's name.
+    usual = commands.offers(item.command.split(" && ") if item.command.startswith("voran book") else [item.command])
     return distinct(chain(usual, _for_its_record(here, blocker, item), commands.to_accept([]) if may_accept else ()))
 
 
@@ -183,6 +179,9 @@ def _for_its_record(here: Here, blocker: Blocker, item: Item) -> Iterator[Offer]
         yield from form(here, standing.AccountUse, account=item.id)
     elif blocker.type is T.EARLIER_PERIOD_UNFILED:
         yield from form(here, returns.FiledElsewhere, period=item.id)
+    for action in (standing.Car, standing.Enter):
+        if f"voran {action.name}" in str(item.reason):
+            yield from form(here, action)
     if blocker.type is T.INVALID_VAT_ID and here.may_write:
         yield Offer(say("Check customers' VAT IDs"), url=here.url("vies", next=here.back))
 

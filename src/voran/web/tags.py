@@ -26,7 +26,7 @@ from voran.web import wording
 
 register = template.Library()
 register.filter("plain", wording.without_commands)
-register.filter("labelled", lambda text: wording.labelled(text) if isinstance(text, Text) else "")
+register.filter("labelled", lambda text: wording.in_words(text) if isinstance(text, Text) else "")
 register.filter("steuernummer", steuernummer.printed)
 
 

@@ -219,16 +219,20 @@ class OfFile(Action):
         return say("{name} was read again.", name=self.file)
 
 
-class Remove(OfFile):
+class Remove(Action):
+    """Its subject is a record, or the name of a file."""
+
     name, title, button, danger = "remove", say("Take its file out of the books"), say("Remove the file"), True
     reason = base.words(say("Reason"), required=False)
 
     def set_up(self) -> None:
-        super().set_up()
-        self.intro = say("Everything that was read from {name} stops counting. The file stays stored.", name=self.file)
+        books, self.subject = self.here.books, self.given.get("subject", "")
+        record = books.find_transaction(self.subject) or books.find_document(self.subject)
+        file = books.names[record.sha256][0] if record and record.sha256 else self.subject
+        self.intro = say("Everything that was read from {name} stops counting. The file stays stored.", name=file)
 
     def run(self, data: dict[str, Any]) -> Done:
-        return answers.remove_file(self.access, self.record.id, data["reason"])
+        return answers.remove_file(self.access, self.subject, data["reason"])
 
 
 class Assign(OfFile):

@@ -10,6 +10,7 @@ from voran.vat.forms import form_for
 from voran.vat.treatments import TREATMENTS
 from voran.web.forms import base
 from voran.web.forms.base import Action, Done, Split, as_typed
+from voran.web.wording import FORM_TITLES
 
 
 class Rule(Action):
@@ -42,7 +43,7 @@ class Rule(Action):
 
 
 class Enter(Split):
-    name, title, button = "enter", say("Enter a sale or purchase"), say("Enter it")
+    name, title, button = "enter", FORM_TITLES["enter"], say("Enter it")
     intro = say("For what no file shows: cash, private use, or rent under a contract.")
     rest_help = say("Give each treatment its gross amount.")
     day = base.day(say("Day"))
@@ -63,7 +64,7 @@ class Enter(Split):
 
 
 class Car(Action):
-    name, title = "car", say("Private use of a company car")
+    name, title = "car", FORM_TITLES["car"]
     intro = say("Voran adds the VAT on it each month, by the 1 % rule.")
     list_price = base.amount(say("Gross list price when new"), say("0 says that no car is used privately."))
     label = base.words(say("Name"), say("Tells several cars apart."), required=False)
