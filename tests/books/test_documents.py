@@ -178,6 +178,12 @@ def test_a_final_invoice_deducts_an_instalment_that_was_billed_as_an_ordinary_in
     assert (firm.figures(Q3)["81"], firm.figures(Q4)["81"]) == ("300", "700")
 
 
+def test_a_paid_invoice_that_only_names_an_earlier_one_deducts_nothing(firm):
+    firm.invoice("R-101", "2026-07-01")
+    firm.invoice("R-102", "2026-08-01", prepaid="119.00", refers_to="R-101")
+    assert firm.figures()["81"] == "200"
+
+
 def test_a_second_prepayment_that_the_books_lack_is_asked_about(firm):
     firm.invoice("A-101", "2026-07-01", [("300.00", 19)], type_code=386, supplied=False)
     final = firm.invoice("R-102", "2026-08-30", [("1000.00", 19)], prepaid="595.00", refers_to=["A-100", "A-101"])

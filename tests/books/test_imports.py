@@ -86,6 +86,28 @@ def test_an_answer_stays_with_its_payment_when_a_richer_export_comes(firm):
     assert (sale.counterparty, sale.verdict.treatments, firm.books.transaction("T3")) == ("Müller", ["sale-19"], sale)
 
 
+def batch(label):
+    """A CAMT statement with one collection of two direct debits."""
+    items = "".join(
+        f'<TxDtls><Amt Ccy="EUR">119.00</Amt><RltdPties><Dbtr><Nm>{name}</Nm></Dbtr></RltdPties></TxDtls>'
+        for name in ("Müller", "Meier")
+    )
+    return (
+        f'<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt><Id>{label}</Id>'
+        f'<Acct><Id><IBAN>{IBAN}</IBAN></Id></Acct><Ntry><Amt Ccy="EUR">238.00</Amt><CdtDbtInd>CRDT</CdtDbtInd>'
+        f"<Sts>BOOK</Sts><BookgDt><Dt>2026-08-05</Dt></BookgDt><NtryDtls>{items}</NtryDtls></Ntry>"
+        "</Stmt></BkToCstmrStmt></Document>"
+    ).encode()
+
+
+@pytest.mark.parametrize("labels", ["ab", "ba"])
+def test_an_answer_stays_with_a_batchs_item_when_another_export_repeats_it(firm, labels):
+    firm.take(batch(labels[0]))
+    firm.book("T2", "sale-19")
+    firm.take(batch(labels[1]))
+    assert [(entry.source, entry.net) for entry in firm.books.entries] == [("T2", 100_00)]
+
+
 def test_a_table_is_read_once_its_columns_are_named_and_so_is_the_next(firm):
     def export(day):
         return f"Datum;Feld A;Feld B;Name\n{day}.08.2026;-10,00;99,00;Müller\n".encode()

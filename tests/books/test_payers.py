@@ -78,6 +78,14 @@ def test_the_amount_tells_what_else_a_purpose_means(firm, purpose, amount, numbe
     assert (pays(firm, payment), firm.tasks()) == (numbers, {})
 
 
+def test_remember_covers_a_standing_order_that_names_its_first_invoice(firm):
+    firm.invoice("DR-1001", "2026-07-01", seller=SUPPLIER)
+    _, *later = firm.quiet_bank(*[(f"2026-0{month}-03", "-119.00", SUPPLIER.name, "DR-1001") for month in "789"])
+    assert firm.tasks() == {"unmatched_payments": later}
+    firm.book(later[0], "purchase-19", remember=True)
+    assert (firm.figures()["66"], firm.tasks(severity="warning")["unclaimed_input_vat"]) == ("19.00", later)
+
+
 def test_a_months_invoices_are_paid_in_one_sum_under_a_name_that_the_bank_cut(firm):
     buyer = structs.replace(CUSTOMER, name="Norddeutsche Anlagenbaugesellschaft Brandt AG")
     for day in range(1, 15):
@@ -99,6 +107,13 @@ def test_skonto_without_a_number_goes_to_the_invoice_that_gives_a_usual_rate(fir
     firm.invoice("R-1002", "2026-07-05", [("1111.00", 7)])
     (payment,) = firm.quiet_bank(("2026-07-09", "1166.20", CUSTOMER.name, "abzgl. Skonto"))
     assert pays(firm, payment) == ["R-1001"]
+
+
+def test_a_rule_does_not_hide_a_skonto_that_nothing_names(firm):
+    standing.add_rule(firm.access, Rule(amounts=(("purchase-19", None),), counterparty=SUPPLIER.name))
+    firm.invoice("E-1", "2026-07-01", THOUSAND, seller=SUPPLIER)
+    ids = firm.quiet_bank(("2026-07-09", "-1154.30", SUPPLIER.name))
+    assert firm.tasks() == {"unmatched_payments": ids}
 
 
 def test_a_shortfall_without_skonto_is_none(firm):

@@ -103,6 +103,16 @@ def test_an_accepted_alarm_returns_when_its_facts_change(firm):
     assert list(firm.tasks()) == ["bank_statement_gap"]
 
 
+def test_an_accepted_conflict_returns_when_the_record_is_booked_otherwise(firm):
+    bill = firm.invoice("E-1", "2026-08-01", seller=SUPPLIER)
+    firm.book(bill, "sale-19")
+    firm.prepare()
+    approval.accept(firm.access, Q3, BlockerType.VAT_CONFLICT, "They bill on our behalf.")
+    assert firm.tasks() == {}
+    firm.book(bill, "sale-exempt")
+    assert firm.tasks() == {"vat_conflict": [bill]}
+
+
 def test_a_question_cannot_be_accepted_away(firm):
     firm.quiet_bank(("2026-08-03", "50.00", "Unbekannt"))
     (type,) = firm.tasks()

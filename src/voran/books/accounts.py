@@ -90,6 +90,9 @@ def _distinct(account: Account, repeats: dict[int, Transaction], decided: set[st
             best.number = min(row.number for row in group)
             if was_decided:
                 decided.add(best.id)
+            if id(best) in first_item:
+                # The first export's numbers are those that a person's answers name.
+                first_item[id(best)] = min(first_item[id(row)] for row in group if id(row) in first_item)
             rows.append(best)
     if first_item:
         rows = [each for row in rows for each in _split(row, first_item.get(id(row)), decided)]

@@ -47,9 +47,10 @@ def treat(books: Books) -> None:
         else:
             undecided.append((document, seen))
     rules = Rules(books)
+    billed = {like: set().union(*(_words(each) for _, each in found)) for like, found in precedents.items()}
     for document, seen in undecided:
-        if precedents and seen:
-            _follow(document, seen, precedents.get(_likeness(document, seen), []))
+        if precedents and seen and (like := _likeness(document, seen)) in precedents:
+            _follow(document, seen, precedents[like], billed[like])
         rules.apply_to(document)
     books.documents += entered_documents(books)
     # Nothing from here on may depend on the order of imports.
@@ -112,15 +113,14 @@ def _likeness(document: Document, seen: Classification | None) -> object:
     return party_key(document.party.name), seen.side, frozenset(document.treatments), questions, rates
 
 
-def _follow(document: Document, seen: Classification, precedents: list[tuple[Decision[Booking], Document]]) -> None:
+def _follow(
+    document: Document, seen: Classification, precedents: list[tuple[Decision[Booking], Document]], known: set[str]
+) -> None:
     """--remember covers a like document. So does any answer, if this one bills nothing that those did not."""
-    if not precedents:
-        return
     decision, example = max(precedents, key=lambda each: (each[0].body.remember, each[0].number))
     if not decision.body.remember:
         flaws = {finding.kind for finding in seen.findings} - {Flaw.NOTE}
         agreed = all(other.treatments == example.treatments for _, other in precedents)
-        known = set().union(*(_words(other) for _, other in precedents))
         if flaws != {Flaw.UNCERTAIN} or not agreed or len(example.parts) > 1 or not _words(document) <= known:
             return
         if example.treatments in (["ignore"], ["private"]):

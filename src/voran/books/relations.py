@@ -192,7 +192,8 @@ def _settle_prepayments(final: Document, originals: list[Document], prepayments:
         prepayments.remove(prepayment)
     # An instalment can be billed as an ordinary invoice, which has then counted by itself.
     instalments = [each for each in originals if each.gross > 0 and each.invoice.kind is not InvoiceKind.PREPAYMENT]
-    if sum(each.gross for each in (*settled, *instalments)) <= invoice.prepaid:
+    paid_at_once = invoice.prepaid >= final.gross and invoice.kind is not InvoiceKind.FINAL
+    if not paid_at_once and sum(each.gross for each in (*settled, *instalments)) <= invoice.prepaid:
         settled = [*settled, *instalments]
     if settled and invoice.prepaid and final.gross == invoice.gross:
         rest: dict[str, tuple[int, int]] = {part.treatment: (part.gross, part.tax) for part in final.parts}

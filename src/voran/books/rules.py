@@ -34,7 +34,7 @@ def shop_of(transaction: Transaction) -> str:
 
 
 class Rules:
-    """A rule with more conditions comes first; among equals, the newest."""
+    """A rule with more conditions comes first; among equals, the newest. One for a whole account comes last."""
 
     def __init__(self, books: Books) -> None:
         self._books = books

@@ -37,7 +37,8 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def fingerprint(self, type: BlockerType) -> str:
         """Of the facts, and not of the words: an acceptance outlives a reworded message."""
-        return sha256(msgspec.json.encode([type, self.id, self.day, self.amount, _facts(self.reason)]))[:24]
+        facts = [type, self.id, self.day, self.amount, self.proposal, _facts(self.reason)]
+        return sha256(msgspec.json.encode(facts))[:24]
 
 
 def _facts(text: Text) -> list[object]:

@@ -17,14 +17,15 @@ from voran.books.matching.unpaid import (
     MOST_CANDIDATES,
     MOST_IN_ONE_TRANSFER,
     SAME_WEEK,
+    Debts,
     Unpaid,
-    adding_up,
     day_of,
     sums_of,
 )
 from voran.books.numbers import NumberIndex, calls_it_an_invoice, names_number, squeezed
 from voran.books.parties import stems
 from voran.books.plain import PlainCases, is_card_payment, is_mixed_seller, is_shop
+from voran.books.rules import Rules
 from voran.books.transfers import refunded_sales, unexplained
 from voran.readers.records import Role
 from voran.text import Text, say
@@ -113,13 +114,23 @@ class _Search:
 
     def _is_spent(self, transaction: Transaction, named: list[Document]) -> bool:
         """A transfer that was copied from the last one names a paid invoice, while another of its sum is open."""
-        return not any(each.open for each in named) and any(
-            expected(each) == transaction.gross for each in self.unpaid.waiting_for(transaction)
-        )
+        if any(each.open for each in named):
+            return False
+        others = self.unpaid.waiting_for(transaction)
+        return self._recurs(transaction, named) or any(expected(each) == transaction.gross for each in others)
+
+    def _recurs(self, transaction: Transaction, named: list[Document]) -> bool:
+        """A standing order names its first invoice for ever, and a person's rule says what it is."""
+        again = transaction.gross == sum(each.direction * each.gross for each in named)
+        return again and not transaction.role and self._rules.verdict_for(transaction) is not None
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return Rules(self.books)
 
     def by_spent_number(self) -> None:
         for transaction, documents in self.postponed:
-            if transaction.verdict is None:
+            if transaction.verdict is None and not self._recurs(transaction, documents):
                 self._allocate(transaction, documents, say("The purpose names the invoice's number."))
 
     def _follow(self, transaction: Transaction, match: Decision[Match]) -> None:
@@ -159,7 +170,7 @@ class _Search:
         if not owed or named[0].invoice.currency != transaction.currency:
             return []
         others = [each for each in self.unpaid.waiting_for(transaction) if each not in named]
-        return adding_up(others, transaction.gross - owed, transaction.currency)
+        return Debts(others, transaction.currency).adding_up(transaction.gross - owed)
 
     def _credit_notes(self, invoices: list[Document]) -> list[Document]:
         credits = (credit for each in invoices for credit in self.unpaid.credit_notes.get(each, ()))

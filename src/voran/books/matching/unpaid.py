@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from functools import cached_property
+from itertools import accumulate
 
 from voran.books.decisions import WriteOff
 from voran.books.directory import Directory, key_of
@@ -20,6 +22,7 @@ LATE, LATE_BY_CARD = timedelta(365), timedelta(45)
 SAME_WEEK = timedelta(6)
 _USUAL_TERM = timedelta(75)
 _EARLY = {Side.SALE: timedelta(90), Side.PURCHASE: timedelta(35), None: timedelta(35)}
+_LONG_NUMBER = 6
 _Sum = tuple[int, str]  # cents and currency
 
 
@@ -43,13 +46,61 @@ def _amounts(document: Document) -> set[int]:
     return {document.direction * cents for cents in owed if cents and still_open}
 
 
+class Debts:
+    """One party's open documents, oldest first, as a payment in one currency sees them."""
+
+    def __init__(self, waiting: Sequence[Document], currency: str) -> None:
+        self._foreign = [each for each in waiting if each.invoice.currency != currency]
+        self._payable = [each for each in waiting if each.invoice.currency == currency]
+        self._owed = [expected(each) for each in self._payable]
+        self._first = max(0, len(self._owed) - MOST_IN_ONE_TRANSFER)
+
+    def near(self, cents: int) -> list[Document]:
+        """Those that Skonto, a tip or a rate of exchange could bring to this sum."""
+        near = (
+            document
+            for document, owed in zip(self._payable, self._owed, strict=True)
+            if (owed * 9 < cents * 10 <= owed * 10 if owed > 0 else owed * 20 < cents * 10 < owed * 9)
+        )
+        return [*near, *self._foreign]
+
+    def adding_up(self, cents: int) -> list[Document]:
+        """Those whose open amounts make this sum, unless other amounts make it too."""
+        if cents not in self._reachable:
+            return []
+        fitting = list(self._choices(cents))
+        amounts = {tuple(sorted(self._owed[place] for place in choice)) for choice in fitting}
+        return [self._payable[place] for place in min(fitting)] if len(amounts) == 1 else []
+
+    @cached_property
+    def _sums(self) -> list[int]:
+        """Of each choice among the latest few. The bits of its place say which."""
+        sums = [0]
+        for each in self._owed[self._first :]:
+            sums += [known + each for known in sums]
+        return sums
+
+    @cached_property
+    def _reachable(self) -> set[int]:
+        return {*self._sums, *accumulate(self._owed)}
+
+    def _choices(self, cents: int) -> Iterator[tuple[int, ...]]:
+        """Any of the latest few, or all from the oldest on, as on a monthly statement."""
+        for bits in (bits for bits, total in enumerate(self._sums) if total == cents and bits):
+            yield tuple(self._first + place for place in range(MOST_IN_ONE_TRANSFER) if bits >> place & 1)
+        for count, total in enumerate(accumulate(self._owed), 1):
+            if total == cents:
+                yield tuple(range(count))
+
+
 class Unpaid:
     def __init__(self, books: Books, documents: list[Document]) -> None:
         """`documents` are sorted by their day."""
         self._books, self._documents = books, documents
         self.directory = Directory(documents)
         self._by_party: dict[str, list[Document]] = defaultdict(list)
-        self._by_sum: dict[_Sum, list[Document]] = {}
+        self._by_sum: dict[_Sum, list[tuple[str, Document]]] = {}  # each with its squeezed number
+        self._today: tuple[date, dict[tuple[str, ...], Debts]] = (date.min, {})
         self._by_sum_and_party: dict[tuple[_Sum, str], list[Document]] = {}
         self.credit_notes: dict[Document, list[Document]] = defaultdict(list)
         for document in documents:
@@ -64,7 +115,7 @@ class Unpaid:
         for document in self._documents:
             for cents in _amounts(document):
                 key = (cents, document.invoice.currency)
-                self._by_sum.setdefault(key, []).append(document)
+                self._by_sum.setdefault(key, []).append((squeezed(document.invoice.number), document))
                 self._by_sum_and_party.setdefault((key, key_of(document)), []).append(document)
 
     def is_set_off(self, document: Document) -> bool:
@@ -89,12 +140,11 @@ class Unpaid:
         for keys in (self.directory.of, self.directory.in_purpose):
             if pools := [pool for party in keys(transaction) if (pool := self._by_sum_and_party.get((key, party)))]:
                 return pools
-        if len(self._by_sum[key]) > MOST_CANDIDATES:
-            return []
         # Some banks break a number with a blank.
         purpose = squeezed(transaction.purpose)
-        numbers = ((each, squeezed(each.invoice.number)) for each in self._by_sum[key])
-        return [[each for each, number in numbers if len(number) >= 6 and number in purpose]]
+        if len(purpose) < _LONG_NUMBER or len(self._by_sum[key]) > MOST_CANDIDATES:
+            return []
+        return [[each] for number, each in self._by_sum[key] if number in purpose and len(number) >= _LONG_NUMBER]
 
     @staticmethod
     def _near(pool: list[Document], transaction: Transaction, cents: int) -> list[Document]:
@@ -127,11 +177,14 @@ class Unpaid:
 
     def waiting_for(self, transaction: Transaction) -> list[Document]:
         """Its party's latest open documents, oldest first."""
-        keys = self.directory.of(transaction)
-        if not keys and (not transaction.counterparty or is_mixed_seller(transaction.counterparty)):
-            keys = self.directory.in_purpose(transaction)
-        found = [each for key in keys for each in self._latest(self._by_party[key], transaction.day)]
-        return sorted(found, key=day_of) if len(keys) > 1 else found
+        return self._waiting(self._parties(transaction), transaction.day)
+
+    def _parties(self, transaction: Transaction) -> list[str]:
+        keys, name = self.directory.of(transaction), transaction.counterparty
+        return self.directory.in_purpose(transaction) if not keys and (not name or is_mixed_seller(name)) else keys
+
+    def _waiting(self, keys: list[str], day: date) -> list[Document]:
+        return sorted((each for key in keys for each in self._latest(self._by_party[key], day)), key=day_of)
 
     def _latest(self, pool: list[Document], day: date) -> list[Document]:
         found: list[Document] = []
@@ -146,46 +199,29 @@ class Unpaid:
 
     def explanation(self, transaction: Transaction) -> list[Document]:
         """Several invoices in one transfer, Skonto, a tip, or another currency."""
-        waiting = self.waiting_for(transaction)
-        alone = [each for each in waiting if self._explains(transaction, each)]
-        if alone:
-            return [min(alone, key=lambda each: (self._is_odd(transaction, each), abs(transaction.day - day_of(each))))]
-        return adding_up(waiting, transaction.gross, transaction.currency)
+        if not (keys := self._parties(transaction)):
+            return []
+        # Most rows of a busy day explain nothing, and leave a party's debts as they were.
+        if self._today[0] != transaction.day:
+            self._today = (transaction.day, {})
+        known, name = self._today[1], (transaction.currency, *keys)
+        debts = known.get(name) or known.setdefault(name, Debts(self._waiting(keys, transaction.day), name[0]))
+        alone = [each for each in debts.near(transaction.gross) if self._explains(transaction, each)]
+        alone.sort(key=lambda each: (self._is_odd(transaction, each), abs(transaction.day - day_of(each))))
+        if found := alone[:1] or debts.adding_up(transaction.gross):
+            known.clear()
+        return found
 
     def _explains(self, transaction: Transaction, document: Document) -> bool:
         if document.invoice.currency != transaction.currency:
             near = abs(transaction.day - day_of(document)) <= LATE_BY_CARD
             return near and fits(self._books, transaction, [document])
-        if not abs(document.open) // 2 < abs(transaction.gross) < 2 * abs(document.open):
-            return False
-        return fits(self._books, transaction, [document]) or is_tip(self._books, transaction, document)
+        # A usual Skonto that nothing calls so still ties the two together, and is then asked about.
+        short = abs(transaction.gross) < abs(document.open) and not is_card_payment(transaction, self._books)
+        discounted = short and not self._is_odd(transaction, document)
+        return discounted or fits(self._books, transaction, [document]) or is_tip(self._books, transaction, document)
 
     def _is_odd(self, transaction: Transaction, document: Document) -> bool:
         """Skonto is granted in half percents."""
         shortfall = abs(expected(document) - amount_for(self._books, transaction, [document]))
         return all(abs(200 * shortfall - halves * abs(document.gross)) > 200 for halves in range(11))
-
-
-def adding_up(waiting: Sequence[Document], cents: int, currency: str) -> list[Document]:
-    """The documents whose open amounts make this sum, unless other amounts make it too."""
-    payable = [each for each in waiting if each.invoice.currency == currency]
-    owed = [expected(each) for each in payable]
-    if not sum(each for each in owed if each < 0) <= cents <= sum(each for each in owed if each > 0):
-        return []
-    fitting = list(_choices(owed, cents))
-    amounts = {tuple(sorted(owed[place] for place in choice)) for choice in fitting}
-    return [payable[place] for place in min(fitting)] if len(amounts) == 1 else []
-
-
-def _choices(owed: list[int], cents: int) -> Iterator[tuple[int, ...]]:
-    """Any of the latest few, or all from the oldest on, as on a monthly statement."""
-    first = max(0, len(owed) - MOST_IN_ONE_TRANSFER)
-    sums = [0]
-    for each in owed[first:]:
-        sums += [known + each for known in sums]
-    for bits in (bits for bits, total in enumerate(sums) if total == cents and bits) if cents in sums else ():
-        yield tuple(first + place for place in range(len(owed) - first) if bits >> place & 1)
-    total = 0
-    for count, each in enumerate(owed if first else (), 1):
-        if (total := total + each) == cents:
-            yield tuple(range(count))
