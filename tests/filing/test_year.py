@@ -19,7 +19,7 @@ def test_the_books_stand_beside_what_was_filed(firm, tmp_path):
     sales = found.rows[0]
     assert sales.periods == {"2026-Q3": Cell(150, 100), "2026-Q4": Cell(10, None)}
     assert (sales.kz, sales.books, sales.filed, sales.difference) == ("81", 161, 100, 60)
-    assert [note[-7:] for note in found.notes] == ["totals.", "2026-Q4"]
+    assert [note[-7:] for note in found.notes] == ["totals.", "2026-Q4", "period."]
     assert "2026-Q4" in voran("year", 2026, "--csv", tmp_path / "year.csv")
     lines = (tmp_path / "year.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[2].endswith(";30,59;19,00;11,40;28,50;19,00;1,90;")

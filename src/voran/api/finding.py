@@ -1,5 +1,6 @@
 """Searches and trails a page at a time, for the REST API and for assistants alike."""
 
+from collections import defaultdict
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from voran.api.shapes.books import DocumentSearch, TransactionSearch
 from voran.api.shapes.common import Window
 from voran.books import views
 from voran.books.answers import books_for
+from voran.books.ledger import Books
 from voran.books.memo import per_books
 from voran.core.access import Access
 from voran.filing import agenda, payments
@@ -22,6 +24,15 @@ from voran.vat.treatments import TREATMENTS, Side, treatment_named
 _transactions, _documents = per_books(views.find_transactions), per_books(views.find_documents)
 
 
+@per_books
+def _numbers_by_treatment(books: Books) -> dict[str, set[int]]:
+    numbers = defaultdict(set)
+    for transaction in books.transactions:
+        for name in views.treatments_of(books, transaction):
+            numbers[name].add(transaction.number)
+    return numbers
+
+
 def transactions(access: Access, search: TransactionSearch) -> dict[str, Any]:
     books = books_for(access)
     found = _transactions(
@@ -29,9 +40,11 @@ def transactions(access: Access, search: TransactionSearch) -> dict[str, Any]:
         period=Period.parse(search.period) if search.period else None,
         text=search.text,
         account=search.account,
-        treatment=search.treatment and treatment_named(search.treatment).name,
         open=search.open,
     )
+    if search.treatment:
+        numbers = _numbers_by_treatment(books).get(treatment_named(search.treatment).name, set())
+        found = [each for each in found if each.number in numbers]
     return search.of(found, lambda each: views.transaction_data(books, each))
 
 
@@ -64,9 +77,7 @@ def returns(access: Access) -> list[dict[str, Any]]:
 
 def run(found: Run) -> dict[str, Any]:
     payment = payments.payment_data(payments.payment_of(found))
-    return dict(
-        msgspec.to_builtins(run_views.run_data(found.company, found) | ({"payment": payment} if payment else {}))
-    )
+    return dict(msgspec.to_builtins(run_views.run_data(found.company, found) | {"payment": payment}))
 
 
 def explanation(found: Run, kennzahl: str, window: Window) -> dict[str, Any]:

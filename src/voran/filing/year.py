@@ -64,6 +64,8 @@ def sheet(access: Access, year: int) -> Sheet:
     used |= {kz for each in sent.values() if each for kz in each.figures}
     rows = [_row(kz, fields[kz].caption, totals, figures, sent) for kz in fields if kz in used]
     notes = _notes(periods, sent)
+    if any(row.books - row.filed != row.difference for row in rows):
+        notes.append(say("The year's bases are cut to whole euros once. The difference compares period with period."))
     return Sheet(year, company.practice, [str(each) for each in periods], rows, [str(each) for each in notes])
 
 

@@ -45,7 +45,7 @@ class Challenge(BaseModel):
 
 class Feed(BaseModel):
     id: int
-    kind: Kind
+    kind: Literal["bank", "mail", "folder", "stripe"]
     name: str
     settings: dict[str, Any]
     state: str

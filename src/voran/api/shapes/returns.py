@@ -105,7 +105,7 @@ class Run(BaseModel):
     blockers: list[Blocker]
     lines: list[ZmLine] = []
     changes: list[Change] = []
-    payment: Payment | None = None
+    payment: Payment | None
 
 
 class Submitted(Run):

@@ -51,7 +51,7 @@ def _signs(posting: Posting, length: int) -> Iterator[str]:
         number = ledger_number(account, length) or 0
         supplier = ledger_number(other, length) is None and not is_customer(other, length)
         bought = 3000 <= number < 5000 and (side is Side.PURCHASE or (supplier and debit > 0))
-        sold = 4000 <= number < 5000 and (side is Side.SALE or is_customer(other, length))
+        sold = 4000 <= number < 5000 and (side is Side.SALE or (is_customer(other, length) and number < 4800))
         cash_sale = number in (4300, 4400) and debit < 0 and not supplier
         if 8000 <= number < 9000 or bought:
             yield "03"

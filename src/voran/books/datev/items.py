@@ -25,6 +25,7 @@ _Amounts = dict[Tax | None, int]  # debits of the customer's or supplier's accou
 class _Item:
     method: Method
     first: Posted
+    total: int = 0
     coming: deque[Posted] = field(default_factory=deque)  # its invoices and credit notes that are not yet in `open`
     billed: _Amounts = field(default_factory=lambda: defaultdict(int))
     open: _Amounts = field(default_factory=lambda: defaultdict(int))
@@ -68,7 +69,7 @@ class OpenItems:
             ):
                 self._add(posted)
         for (account, _), item in self._items.items():
-            self._by_amount[account, sum(each.euros for each in item.coming)].append(item)
+            self._by_amount[account, item.total].append(item)
 
     def _add(self, posted: Posted) -> None:
         key = (posted.outer_account, posted.invoice_number or f"#{posted.number}")
@@ -78,6 +79,7 @@ class OpenItems:
                 self._by_number[key[1]].append(self._items[key])
         item = self._of[posted.number] = self._items[key]
         item.coming.append(posted)
+        item.total += posted.euros
         posted.vat_id = posted.vat_id or item.first.vat_id
 
     def entries(self, posted: Posted) -> Iterator[Entry]:
@@ -123,11 +125,12 @@ class OpenItems:
                 yield from entries_of(self._books, posted, tax, -lost, day, Cause.REDUCTION)
 
     def _item_for(self, posted: Posted, account: int, use: Use, cents: int) -> _Item | None:
-        """By account and number; by a number that only one customer has; by being the only one of that amount."""
+        """By account and number. With the exact amount, one of the two is enough."""
         if item := self._items.get((account, posted.invoice_number)):
             return item
-        if use is Use.RECEIVABLE and len(namesakes := self._by_number.get(posted.invoice_number, [])) == 1:
-            return namesakes[0]
+        if posted.invoice_number:
+            namesakes = self._by_number.get(posted.invoice_number, []) if use is Use.RECEIVABLE else []
+            return namesakes[0] if len(namesakes) == 1 and namesakes[0].total == cents else None
         alike = self._by_amount.get((account, cents), deque())
         while alike and not alike[0].coming and not any(alike[0].open.values()):
             alike.popleft()

@@ -1,5 +1,6 @@
 """Whether DATEV batches are whole, and count nothing twice."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -38,6 +39,13 @@ def _item(reason: Text, command: str = "voran import BATCH", file: str = "") -> 
 
 def _name(case: Case, numbered: NumberedBatch) -> str:
     return case.books.names[numbered.sha256][0]
+
+
+def _removal(case: Case, numbered: NumberedBatch) -> str:
+    """By one of its own postings, since two exports often have one name. A repeated posting names the earlier file."""
+    numbers = range(numbered.first, numbered.first + len(numbered.batch.postings))
+    own = (f"T{each}" for each in numbers if case.books.repeats[each].sha256 == numbered.sha256)
+    return f"voran remove {next(own, shlex.quote(_name(case, numbered)))}"
 
 
 def _dated_elsewhere(case: Case) -> Iterator[Finding]:
@@ -108,7 +116,7 @@ def _other_clients(case: Case, present: list[NumberedBatch]) -> Iterator[Finding
                 other=_name(case, present[0]),
                 usual=present[0].batch.client,
             )
-            command = f"voran remove T{numbered.first}"
+            command = _removal(case, numbered)
             yield T.UNSUPPORTED_CASE, Severity.BLOCKING, _item(reason, command, _name(case, numbered))
 
 
@@ -138,4 +146,4 @@ def _versions(case: Case, present: list[NumberedBatch]) -> Iterator[Finding]:
             )
             # A later import that only adds postings is the usual course of things.
             severity = Severity.WARNING if ours < theirs else Severity.BLOCKING
-            yield T.POSSIBLE_DUPLICATES, severity, _item(reason, f"voran remove T{older.first}", _name(case, older))
+            yield T.POSSIBLE_DUPLICATES, severity, _item(reason, _removal(case, older), _name(case, older))
