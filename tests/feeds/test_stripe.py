@@ -81,6 +81,12 @@ def test_a_refund_from_the_dashboard_finds_a_sale_that_an_earlier_fetch_brought(
     assert [(each.net, each.tax) for each in firm.books.entries_in(Q4)] == [(-5000, -950)]
 
 
+def test_quiet_weeks_on_a_working_feed_are_no_gap(firm, stripe):
+    stripe.charge(100, "Order 1", "2026-08-01T10:00Z")
+    connect(firm)
+    assert "Stripe" not in (firm.tasks(Q3, "warning") | firm.tasks(Q3)).get("bank_statement_gap", [])
+
+
 def test_a_feed_that_stopped_within_the_period_blocks(firm, stripe):
     connect(firm)
     stripe.fault = lambda method, path: 503

@@ -71,7 +71,7 @@ def test_a_credit_note_that_names_no_invoice_does_not_lower_it_again_unasked(str
     assert vat(shop)["2026-Q4"] == -950 or shop.firm.tasks("2026-Q4")
 
 
-def test_a_credit_note_of_a_later_period_does_not_lower_it_again(stripe):
+def test_a_credit_note_of_a_later_period_leaves_the_reduction_with_the_payment(stripe):
     shop = refunded(stripe)
     import_credit_note(shop, "2027-01-02")
-    assert sum(vat(shop).values()) == 950
+    assert vat(shop) == {"2026-Q3": 1900, "2026-Q4": -950}

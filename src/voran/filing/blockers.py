@@ -155,7 +155,7 @@ _MESSAGES: dict[BlockerType, Callable[[int], Text]] = {
     ),
     T.BANK_STATEMENT_GAP: lambda _: say("The statements do not cover the whole period"),
     T.BALANCE_MISMATCH: lambda _: say("Stated balances disagree with the rows between them"),
-    T.EXPIRED_BANK_SYNC: lambda _: say("A bank connection stopped before the period's end"),
+    T.EXPIRED_BANK_SYNC: lambda _: say("A bank or Stripe connection stopped before the period's end"),
     T.UNRECONCILED_PAYOUTS: lambda n: say_count(
         "{count} payout has no report behind it", "{count} payouts have no report behind them", n
     ),

@@ -48,6 +48,7 @@ def match_payments(books: Books) -> None:
         search.by_spent_number()
         search.by_amount()
         search.by_refunded_sale()
+        search.date_refunded_credits()
         search.add_write_offs()
         search.clear_completed()
 
@@ -85,6 +86,14 @@ class _Search:
     def add_stated_payments(self) -> None:
         for paid in self.books.decisions.bodies(Paid):
             self._add_event(paid, Cause.PAYMENT)
+
+    def date_refunded_credits(self) -> None:
+        """A price that was paid falls when the money goes back (§ 17), whenever its credit note is written."""
+        for credit in self.documents:
+            if credit.gross < 0 and credit.side is Side.SALE and not credit.open and not credit.booked:
+                rows = [each.transaction for each in credit.payments]
+                if rows and all(row.role is Role.REFUND for row in rows):
+                    credit.counts_from = max(row.day for row in rows)
 
     def add_write_offs(self) -> None:
         for lost in self.books.decisions.bodies(WriteOff):

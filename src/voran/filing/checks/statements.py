@@ -13,6 +13,7 @@ from voran.books.parties import party_key
 from voran.books.standing import FEE_TREATMENTS
 from voran.filing.blockers import Finding, Item, Severity, transaction_item
 from voran.filing.case import Case
+from voran.filing.checks.feeds import synced_days
 from voran.text import Money, Text, say
 from voran.vat.money import tax_on
 
@@ -31,8 +32,11 @@ def coverage(case: Case) -> Iterator[Finding]:
     books, period = case.books, case.period
     if period.end >= books.today:
         return
+    synced = synced_days(case)
     for account in books.accounts.values():
         for gap in covered.gaps(account, period.start, period.end):
+            if (span := synced.get(account.key)) and span[0] <= gap.start and gap.end <= span[1]:
+                continue
             if gap.visible:
                 reason = say("No statement covers {start} to {end}.", start=gap.start, end=gap.end)
             else:
