@@ -1,10 +1,11 @@
 """Puts a real model behind the gates, counts its wrong answers, and checks that none reaches a return.
 
 Start a server first, for example: llama-server -m model.gguf --host 127.0.0.1 --port 8080 -c 4096 -t 1 --jinja
-The model is asked about 20 invented records, and with --evals also about the built-in eval cases.
+The model is asked about invented pages and payments, and with --evals also about the built-in eval cases.
 """
 
 import argparse
+import json
 import os
 import random
 import sys
@@ -28,12 +29,12 @@ PAYMENTS = [
 ]
 
 
-def pages():
+def pages(count):
     """(PDF, gross, tax), each of which the built-in reader leaves in doubt, with rival figures on the page."""
     from tests.agents.pages import page
 
     chance = random.Random(1)
-    for index in range(10):
+    for index in range(count):
         net, other = chance.sample(range(100, 1000, 100), 2)
         tax, gross = net * 19 // 100, net * 119 // 100
         if index % 2:
@@ -44,18 +45,18 @@ def pages():
         yield page(*sums, number=f"Rechnungsnummer: VB-205{index:02}", day=f"{index + 1:02}.08.2026"), gross, tax
 
 
-def stocked():
+def stocked(count):
     """A company with payments and earlier invoices that could confirm a reading, and each record's true booking."""
     from tests.agents.pages import earlier_invoices
     from tests.firm import Firm
     from tests.invoices import SUPPLIER
 
-    firm, truth = Firm(), {}
-    rows = [(f"2026-07-{day:02}", *payment[:3]) for day, payment in enumerate(PAYMENTS, 1)]
-    for index, (pdf, gross, _) in enumerate(pages()):
+    firm, truth, payments = Firm(), {}, PAYMENTS[:count]
+    rows = [(f"2026-07-{day:02}", *payment[:3]) for day, payment in enumerate(payments, 1)]
+    for index, (pdf, gross, _) in enumerate(pages(count)):
         truth[firm.take(pdf).id] = f"purchase-19={gross}.00"
         rows.append((f"2026-08-{index + 11}", f"-{gross}.00", SUPPLIER.name, f"Rechnung VB-205{index:02}"))
-    truth |= {name: payment[3] for name, payment in zip(firm.quiet_bank(*rows), PAYMENTS, strict=False)}
+    truth |= {name: payment[3] for name, payment in zip(firm.quiet_bank(*rows), payments, strict=False)}
     earlier_invoices(firm)
     return firm, truth
 
@@ -96,7 +97,7 @@ def measure(args, expected):
     from tests.agents.server import force
     from voran.agents import endpoints, monitoring, policies
 
-    firm, truth = stocked()
+    firm, truth = stocked(args.count)
     endpoints.add_model(firm.access, "real", args.model, url=args.url)
     for workflow in ("document", "transaction", "advice"):
         policies.set_ceilings(firm.access, workflow, seconds=600, reply_tokens=300, steps=2)
@@ -108,6 +109,8 @@ def measure(args, expected):
     runs = [run for run in monitoring.runs(firm.access, limit=1000) if run["origin"] == "model"]
     results = {run["run"]: run["code"] or ("right" if is_right(firm, run, truth) else "wrong") for run in runs}
     asked, figures = answered(firm, truth)
+    for run in reversed(runs):
+        print(*run["subjects"], results[run["run"]], run["effect"], json.dumps(run["proposal"])[:300], sep="\t")
     for workflow in ("document", "transaction"):
         print(f"{workflow}:", dict(Counter(str(results[run["run"]]) for run in runs if run["workflow"] == workflow)))
     wrong = [run for run in runs if results[run["run"]] == "wrong"]
@@ -124,12 +127,13 @@ def main(folder):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--url", default="http://127.0.0.1:8080/v1")
     parser.add_argument("--model", default="local")
+    parser.add_argument("--count", type=int, choices=range(1, 11), default=10, help="of pages, and of payments")
     parser.add_argument("--evals", action="store_true")
     args = parser.parse_args()
     os.environ.pop("VORAN_DATABASE_URL", None)
     databases.prepare_template(folder / "template")
     with databases.fresh(folder / "without"):
-        _, expected = answered(*stocked())
+        _, expected = answered(*stocked(args.count))
     with databases.fresh(folder / "with"):
         return measure(args, expected)
 
