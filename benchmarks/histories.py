@@ -31,16 +31,15 @@ def main() -> int:
     parser.add_argument("--plant", choices=["gateway", "application"], help="put a resend in, to see it caught")
     arguments, wrong = parser.parse_args(), 0
     with scratch() as folder:
-        from tests.simulation.auditor import Violation
         from tests.simulation.world import PLANTS, world_in
 
         with world_in(Path(folder) / "journal") as world, PLANTS.get(arguments.plant, nullcontext)():
             for seed in range(arguments.first, arguments.first + arguments.count):
                 try:
                     world.play(seed)
-                except Violation as violation:
+                except Exception as fault:  # the auditor's verdict, or an error that a user would have seen
                     wrong += 1
-                    print(f"seed {seed}: {violation}", flush=True)
+                    print(f"seed {seed}: {fault!r}", flush=True)
                 if seed % 500 == 499:
                     print(f"… up to seed {seed}", file=sys.stderr, flush=True)
     for what, count in sorted(world.seen.items()):

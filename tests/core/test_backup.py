@@ -207,3 +207,16 @@ def test_on_the_portal_a_restore_makes_a_person_look_before_filing(home, file):
     firm.file()
     sell(firm)
     assert firm.tasks() == {}
+
+
+@pytest.mark.parametrize("silent", [(), ("send",)])
+def test_a_restore_in_the_middle_of_a_send_is_told_and_files_nothing_more(gateway, file, monkeypatch, silent):
+    firm, real = trader(channel="sandbox"), gateway.service.send
+    backup.backup(file)
+    gateway.silent = silent
+    with monkeypatch.context() as patches:
+        patches.setattr(gateway.service, "send", lambda *args, **options: (real(*args, **options), restore(file))[0])
+        with pytest.raises(Refused, match="restored during this send"):
+            send(firm)
+    gateway.silent = ()
+    assert (send(firm).state, len(gateway.arrived())) == ("FILED", 1)

@@ -62,8 +62,15 @@ def submit(access: Access, period: Period, kind: Kind = Kind.USTVA, *, patient: 
             words=run.words,
         )
     operations.carry_out(access, effect_of(operation), operation)
-    run.refresh_from_db()
-    return run
+    return _reloaded(run)
+
+
+def _reloaded(run: Run) -> Run:
+    """A restore can take a run away while it is being sent, and give its number to another."""
+    same = Run.objects.filter(company_id=run.company_id, kind_name=run.kind_name, period_name=run.period_name)
+    if found := same.filter(pk=run.pk).first():
+        return found
+    raise Refused("A backup was restored during this send, which may have gone out. See: voran status")
 
 
 def _begin(company: Company, access: Access, run: Run) -> Operation:
@@ -132,7 +139,7 @@ def confirm(access: Access, period: Period, ticket: str | None, kind: Kind = Kin
         if operation.state not in (Operation.State.UNKNOWN, result.state):
             raise Refused("The gateway has just told the outcome itself. See: voran status {words}", words=run.words)
     operations.record(access, effect, operation, result)
-    run.refresh_from_db()
+    run = _reloaded(run)
     settled = run.state == State.FILED and (run.declared or run.tolerated)
     return run if settled else advance(access, period, kind)
 
