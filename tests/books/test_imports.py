@@ -118,6 +118,12 @@ def test_a_table_is_read_once_its_columns_are_named_and_so_is_the_next(firm):
     assert (amounts(firm), firm.books.documents) == ([-10_00, -10_00], [])
 
 
+def test_a_new_mapping_outranks_the_remembered_one(firm):
+    for day, title in (("03", "Feld A"), ("04", "Feld B")):
+        firm.take(f"Datum;Feld A;Feld B;Name\n{day}.08.2026;-10,00;-99,00;Müller\n".encode(), columns={"amount": title})
+    assert amounts(firm) == [-99_00, -10_00]
+
+
 def test_a_zip_is_kept_and_its_members_are_known_by_name(firm):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as members:

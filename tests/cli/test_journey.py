@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.pages import page
 from tests.firm import statement, voran
 from tests.invoices import CUSTOMER, OWN, SUPPLIER, invoice_xml
 from voran.cli.app import COMMANDS
@@ -162,3 +163,11 @@ def test_the_help_lists_every_command():
     assert all(
         f" {name} " in listed for modules in COMMANDS.values() for names in modules.values() for name in names.split()
     )
+
+
+def test_explain_leads_to_the_run_that_read_a_page(firm):
+    firm.take(page("Netto 100,00", "Umsatzsteuer 19 % 19,00", "Rechnungsbetrag 119,00 EUR"), "bill.pdf")
+    explained = voran("explain", "2026-Q3", "66", "--json")
+    (entry,), (run,) = explained["entries"], explained["agent_runs"]
+    assert (entry["agent_run"], run["workflow"], run["subjects"]) == (run["run"], "document", [entry["source"]])
+    assert f"voran agents show {run['run']}" in voran("explain", "2026-Q3", "66")

@@ -1,6 +1,7 @@
 """What the proposers did, as plain data."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -65,6 +66,11 @@ def run_data(run: AgentRun, *, full: bool = False) -> dict[str, Any]:
         "input_tokens": run.input_tokens,
         "output_tokens": run.output_tokens,
     }
+
+
+def runs_numbered(access: Access, numbers: Iterable[int]) -> dict[int, dict[str, Any]]:
+    rows = AgentRun.objects.filter(company_id=access.company_id).select_related("prompt").defer("case")
+    return {number: run_data(row) for number, row in rows.in_bulk(list(numbers)).items()}
 
 
 def runs(

@@ -78,8 +78,8 @@ def take_in(
     """`account` is for statements that do not name their own. `columns` is remembered once it has read a table."""
     access.require(Role.BOOKKEEPER)
     company = access.company()
-    mappings = [each.mapping for each in reversed(store.decisions_of(company).bodies(Columns))]
-    new_mapping = dict(columns) if columns and columns not in mappings else None
+    mappings = [each.mapping for each in store.decisions_of(company).bodies(Columns)]
+    new_mapping = dict(columns) if columns and [columns] != mappings[-1:] else None
     compact = account.replace(" ", "").upper()
     account = checked_iban(compact) if is_iban(compact) else account.strip()
     taken: list[Taken] = []
@@ -88,7 +88,7 @@ def take_in(
         waiting = [file for file in step if not file.container and not file.outcome and file.sha256 not in readable]
         unread = list({file.sha256: file for file in reversed(waiting)}.values())[::-1]
         outcomes = read_all(
-            [(file.name, file.data) for file in unread], [*filter(None, [columns]), *mappings], company.party
+            [(file.name, file.data) for file in unread], [*mappings, *filter(None, [columns])], company.party
         )
         for file, outcome in zip(unread, outcomes, strict=True):
             file.outcome = outcome

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -40,34 +40,35 @@ def status(access: "Access", period: AnyPeriod = None, kind: KindOption = Kind.U
 
 @command(words("Show the entries behind one Kennzahl, and who or what decided each."))
 def explain(access: "Access", period: PeriodArgument, kennzahl: Annotated[str, typer.Argument(metavar="KZ")]) -> None:
+    from voran.agents.monitoring import runs_numbered
     from voran.filing import trail, views
 
     kennzahl = kennzahl.lower().removeprefix("kz")
     lines = trail.explain(access, period, kennzahl)
-    total = None if kennzahl == "83" else to_decimal(sum(line.amounts[kennzahl] for line in lines))
-    data = {
-        "period": str(period),
-        "kennzahl": kennzahl,
-        "total": total,
-        "entries": [views.line_data(line, kennzahl) for line in lines],
-    }
+    runs = runs_numbered(access, {line.agent_run for line in lines if line.agent_run})
+    # Kz 83 is worked out from the others, so no entry adds to it directly.
+    total = None if kennzahl == "83" else sum(line.amounts[kennzahl] for line in lines)
 
     def show() -> None:
         rows: list[tuple[object, ...]] = [
-            (line.day, _amounts(line, kennzahl), line.source, line.counterparty[:30], _file(line), _why(line))
+            (line.day, _amounts(line, kennzahl), line.source, line.counterparty[:30], _file(line), _why(line, runs))
             for line in lines
         ]
-        rows += (
-            [(None, Money(sum(line.amounts[kennzahl] for line in lines)), "", say("Total"), "", "")]
-            if total is not None
-            else []
-        )
-        output.table(
-            [say("Date"), f"Kz {kennzahl}", "ID", say("Counterparty"), say("File"), say("Why")],
-            rows,
-            bold_last=total is not None,
-        )
+        if total is not None:
+            rows.append((None, Money(total), "", say("Total"), "", ""))
+        titles = [say("Date"), f"Kz {kennzahl}", "ID", say("Counterparty"), say("File"), say("Why")]
+        output.table(titles, rows, bold_last=total is not None)
+        if runs:
+            output.line(say("A run's input, prompt and proposal:"), "dim")
+            output.hint(f"voran agents show {min(runs)}")
 
+    data = {
+        "period": str(period),
+        "kennzahl": kennzahl,
+        "total": None if total is None else to_decimal(total),
+        "entries": [views.line_data(line, kennzahl) for line in lines],
+        "agent_runs": list(runs.values()),
+    }
     output.result(data, show)
 
 
@@ -81,21 +82,15 @@ def _file(line: "Line") -> str:
     return f"{line.file}:{line.row}" if line.row else line.file
 
 
-def _why(line: "Line") -> str:
+def _why(line: "Line", runs: dict[int, dict[str, Any]]) -> str:
     from voran.filing.views import CAUSE_NAMES
 
-    decided_by = (
-        say("Decision {number} by {actor}.", number=line.decision, actor=line.decided_by) if line.decision else ""
-    )
-    paid = (f"{id}: {reason}" for id, _, reason in line.payments)
-    return " ".join(
-        map(
-            str,
-            filter(
-                None, (f"{line.treatment}, {CAUSE_NAMES[line.cause]}.".lstrip(", "), line.reason, decided_by, *paid)
-            ),
-        )
-    )
+    sentences: list[object] = [f"{line.treatment}, {CAUSE_NAMES[line.cause]}.".lstrip(", "), line.reason]
+    if line.decision:
+        sentences.append(say("Decision {number} by {actor}.", number=line.decision, actor=line.decided_by))
+    if run := runs.get(line.agent_run or 0):
+        sentences.append(say("Proposed in run {number} by {model}.", number=run["run"], model=run["model"]))
+    return " ".join(map(str, [*sentences, *(f"{id}: {reason}" for id, _, reason in line.payments)]))
 
 
 @command(words("Write the payload's exact bytes."))
