@@ -3,11 +3,15 @@
 import argparse
 import os
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from statistics import median, quantiles
 
+from tests import invoices as samples
+from tests.readers.pages.printed import batches, printed
 from tests.readers.pages.typeset import OWN, faults, layouts, make, photograph, saved
+from voran.books.classify import Flaw, classify
 from voran.readers.pages import limit_threads, read_pages
 
 
@@ -21,18 +25,54 @@ def report(name, cases, files):
     timed(files[0])  # loads the libraries
     seconds, invoices = zip(*map(timed, files), strict=True)
     right = [not faults(invoice, case.expected) for invoice, case in zip(invoices, cases, strict=True)]
-    certain = [is_right for is_right, invoice in zip(right, invoices, strict=True) if not invoice.doubts]
     print(
         f"{len(files)} {name}: median {1000 * median(seconds):.1f} ms, "
         f"95th percentile {1000 * quantiles(seconds, n=20)[-1]:.1f} ms; "
-        f"{sum(right)} right, {sum(certain)} of them certain, {certain.count(False)} certain and wrong"
+        + score(zip(right, (not invoice.doubts for invoice in invoices), strict=True))
     )
+
+
+def score(results):
+    """Each result says whether it is right, and whether it is certain."""
+    count = Counter(results)
+    right = count[True, True] + count[True, False]
+    return (
+        f"{right} of {count.total()} right, {count[True, True]} of them certain, {count[False, True]} certain and wrong"
+    )
+
+
+def reading(case, data):
+    invoice = read_pages(data)
+    return not case.faults(invoice), not invoice.doubts
+
+
+def treatment(case, data):
+    invoice = read_pages(data, samples.OWN)
+    result = classify(invoice, samples.OWN, small_business=False)
+    asks = invoice.doubts or any(finding.kind is not Flaw.NOTE for finding in result.findings)
+    return {part.treatment for part in result.parts} == set(case.treatments.split()), not asks
+
+
+def report_printed():
+    for name, cases in batches().items():
+        pairs = list(zip(cases, printed(cases), strict=True))
+        photos = [
+            (case, saved(photograph(pdf, case.name), quality=60)) for case, pdf in pairs if "photo" in case.styles
+        ]
+        print(f"{name} batch, PDFs: {score(reading(*pair) for pair in pairs)}")
+        print(f"{name} batch, photos: {score(reading(*pair) for pair in photos)}")
+        print(f"{name} batch, treatments: {score(treatment(*pair) for pair in pairs if pair[0].treatments != '?')}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=100, help="the first of ten seeds for each layout")
-    seed = parser.parse_args().seed
+    parser.add_argument("--printed", action="store_true", help="score the invoices that Chromium prints instead")
+    args = parser.parse_args()
+    if args.printed:
+        report_printed()
+        return
+    seed = args.seed
     cases = [make(layout, seed + step) for layout in layouts() for step in range(10)]
     report("text PDFs", cases, [case.pdf for case in cases])
 

@@ -1,7 +1,9 @@
 """What all commands share: --json, --company, the reading of periods and dates, and the exit status."""
 
+import errno
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from datetime import date
 from typing import Annotated, Any, TypeVar
@@ -71,8 +73,10 @@ def command(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
                 function(**({"access": _access(company)} if for_company else {}), **values)
             except BrokenPipeError:
                 raise
-            except (Refused, OSError) as refusal:
-                output.complain(refusal)
+            except Exception as error:
+                if (problem := _problem(error)) is None:
+                    raise
+                output.complain(problem)
                 raise typer.Exit(REFUSED) from None
 
         only = inspect.Parameter.KEYWORD_ONLY
@@ -86,6 +90,22 @@ def command(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
         return run
 
     return decorate
+
+
+def _problem(error: Exception) -> object:
+    """What to tell the user, or None for a bug."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return say("The disk is full ({cause}). Free some space, and run the command again.", cause=error.strerror)
+    if isinstance(error, MemoryError):
+        return say("There is not enough memory. Close other programs or use smaller files, and try again.")
+    database = sys.modules.get("django.db")
+    if database and isinstance(error, database.OperationalError):
+        return say(
+            "The database failed ({cause}). Check that it is running and that its disk is not full, "
+            "and run the command again.",
+            cause=error,
+        )
+    return error if isinstance(error, Refused | OSError) else None
 
 
 def _access(company: str | None) -> object:

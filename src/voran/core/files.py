@@ -22,8 +22,20 @@ def put(data: bytes) -> str:
     digest = sha256(data)
     path = path_of(digest)
     if not (path.is_file() and path.read_bytes() == data):
-        write_whole(path, data)
+        _store(path, data)
     return digest
+
+
+def _store(path: Path, data: bytes) -> None:
+    """Also clears away the drafts of this file that a kill has left."""
+    drafts = folder() / "drafts"
+    try:
+        write_whole(path, data, drafts)
+    except FileNotFoundError:  # another process stored the same bytes, and cleared our draft
+        if not path.is_file():
+            raise
+    for draft in drafts.glob(f".part-{path.name}-*"):
+        draft.unlink(missing_ok=True)
 
 
 def get(digest: str) -> bytes:
@@ -36,10 +48,11 @@ def get(digest: str) -> bytes:
     return data
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, drafts: Path | None = None) -> None:
     """A kill or a full disk leaves the old file or the new one, never a part. Only its owner can read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".part-")
+    for each in {path.parent, drafts or path.parent}:
+        each.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=drafts or path.parent, prefix=f".part-{path.name[:64]}-")
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)

@@ -3,21 +3,17 @@
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from voran.errors import Refused, Unreadable
 from voran.readers import files, limits
 from voran.readers.records import Party, Record
-from voran.text import Text
+from voran.text import Text, say
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-_WORTH_A_POOL = 1.0  # seconds of reading pages, after which starting processes pays
+_FILES_FOR_A_WORKER = 3  # fewer do not pay for its start
+_MOST_WORKERS = 8  # each needs 700 MB for OCR
 
 
 class Outcome(Struct):
@@ -50,12 +46,14 @@ def content_of(path: Path) -> bytes:
         raise Unreadable("{path} cannot be opened: {cause}", path=path, cause=error.strerror) from error
 
 
-def read_one(name: str, data: bytes, columns: Sequence[Mapping[str, str]], own: Party | None) -> Outcome:
+def _read_one(name: str, data: bytes, columns: Sequence[Mapping[str, str]], own: Party | None) -> Outcome:
     started = time.perf_counter()
     try:
         return Outcome(files.read(name, data, columns=columns, own=own), None, time.perf_counter() - started)
     except Unreadable as error:
         return Outcome([], error.text, time.perf_counter() - started)
+    except MemoryError:
+        return Outcome([], say("There is not enough memory to read this file. Export a shorter period."))
 
 
 def read_all(
@@ -63,24 +61,36 @@ def read_all(
 ) -> Iterator[Outcome]:
     """The outcomes, in the order given."""
     slow = [index for index, (_, data) in enumerate(named) if files.is_slow(data)]
-    started: dict[int, Future[Outcome]] = {}
-    spent, cores = 0.0, os.cpu_count() or 1
-    with ExitStack() as stack:
-        for index, (name, data) in enumerate(named):
-            if spent > _WORTH_A_POOL and cores > 1 and len(left := [each for each in slow if each >= index]) > 3:
-                from concurrent.futures import ProcessPoolExecutor
-                from multiprocessing import get_context
+    if not slow:
+        yield from (_read_one(*each, columns, own) for each in named)
+        return
+    from concurrent.futures import ThreadPoolExecutor
 
-                pool = ProcessPoolExecutor(min(cores, len(left)), get_context("spawn"), _one_thread)
-                stack.callback(pool.shutdown, cancel_futures=True)
-                started = {each: pool.submit(read_one, *named[each], columns, own) for each in left}
-                cores = 1
-            outcome = started.pop(index).result() if index in started else read_one(name, data, columns, own)
-            spent += outcome.seconds if files.is_slow(data) else 0
-            yield outcome
+    from voran.readers.worker import end_idle
+
+    cores = os.cpu_count() or 1
+    workers = max(1, min(cores, _MOST_WORKERS, len(slow) // _FILES_FOR_A_WORKER))
+    pool = ThreadPoolExecutor(workers)
+    try:
+        started = {index: pool.submit(_read_pages, named[index][1], own, cores // workers) for index in slow}
+        for index, each in enumerate(named):
+            yield started.pop(index).result() if index in started else _read_one(*each, columns, own)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        end_idle(keep=1)
 
 
-def _one_thread() -> None:
+def _read_pages(data: bytes, own: Party | None, threads: int) -> Outcome:
+    from voran.readers.worker import isolated
+
+    try:
+        return isolated(_read_with_threads, data, own, threads)
+    except Unreadable as error:
+        return Outcome(problem=error.text)
+
+
+def _read_with_threads(data: bytes, own: Party | None, threads: int) -> Outcome:
     from voran.readers.pages import limit_threads
 
-    limit_threads(1)
+    limit_threads(threads)
+    return _read_one("", data, (), own)

@@ -15,6 +15,8 @@ def parse_xml(data: bytes) -> etree._Element:
         raise Unreadable(
             "The XML is larger than {limit} MB. Export a shorter period.", limit=limits.XML_BYTES // limits.MEGABYTE
         )
+    if len(data) > limits.XML_ELEMENTS and data.count(b"<") - data.count(b"</") > limits.XML_ELEMENTS:
+        raise Unreadable("The XML has more than {limit} elements. Export a shorter period.", limit=limits.XML_ELEMENTS)
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, huge_tree=True
     )

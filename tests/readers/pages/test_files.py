@@ -16,8 +16,8 @@ from reportlab.pdfgen.canvas import Canvas
 from tests.readers.pages.typeset import OWN, faults, make, photograph, saved, typeset
 from voran.errors import Unreadable
 from voran.readers import limits
+from voran.readers.limits import SCANNED_PAGES
 from voran.readers.pages import limit_threads, page_images, read_pages
-from voran.readers.pages.files import SCANNED_PAGES
 from voran.readers.records import TaxLine
 
 LETTER, RECEIPT = make("office-suite", 1), make("car-park", 1)

@@ -3,10 +3,13 @@
 import json
 import random
 import re
+import shutil
 from decimal import Decimal
 
 import pytest
 
+from tests.needs import missing
+from tests.readers.pages.printed import batches, printed
 from tests.readers.pages.typeset import OWN, faults, layouts, make
 from voran.readers.pages import read_pages
 from voran.readers.pages.layout import Document
@@ -43,6 +46,16 @@ def test_one_misread_digit_in_an_amount_never_gives_a_certain_wrong_figure(layou
         invoice = read_document(Document(pages, scanned=True), OWN)
         assert invoice.doubts or not faults(invoice, case.expected).keys() & {"gross", "taxes"}, row
         row[at] = piece
+
+
+def test_of_invoices_printed_by_a_browser_most_are_right_and_none_is_certain_and_wrong():
+    if not shutil.which("chromium"):
+        missing("Chromium is not installed")
+    cases = [case for batch in batches().values() for case in batch]
+    read = list(zip(cases, map(read_pages, printed(cases)), strict=True))
+    assert [case.name for case, invoice in read if case.faults(invoice) and not invoice.doubts] == []
+    assert sum(not case.faults(invoice) for case, invoice in read) > 0.9 * len(cases)
+    assert sum(not invoice.doubts for _, invoice in read) > 0.7 * len(cases)
 
 
 def test_public_text_pdfs_give_their_date_total_and_tax(shared):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.readers.pages.typeset import OWN, make, typeset
 from voran.errors import Unreadable
 from voran.readers.pages import read_pages, read_text
-from voran.readers.pages.layout import Document, typed_rows
+from voran.readers.pages.layout import Document, Piece, typed_rows
 from voran.readers.pages.reading import read_document
 from voran.readers.records import InvoiceKind, Party, TaxLine
 
@@ -257,3 +257,43 @@ def test_any_jumble_of_words_adds_up_or_has_no_total(words, scanned):
     else:
         assert invoice.net + invoice.tax == invoice.gross
         assert not invoice.rates or sum(line.net + line.tax for line in invoice.rates) == invoice.gross
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"terms": "Den Betrag überweisen wir auf Ihr Konto."},
+        {"sums": SUMS.replace("Gesamtbetrag", "Gesamtbetrag zu Ihren Gunsten")},
+        {"sums": SUMS.replace("Wartung", "Rücknahme Drucker")},
+        {"sums": SUMS.replace(" €", " H")},
+        {"dates": "Datum: 14.04.2026\n*** WARENRÜCKNAHME ***"},
+    ],
+)
+def test_an_invoice_that_reads_like_a_refund_has_a_doubt_on_its_sign(parts):
+    assert doubted(read(**parts)) == {"sign"}
+
+
+@pytest.mark.parametrize("stated", ["Rechnungsart (BT-3): | 381", "Belegart\n381", "Tipo documento\nNota di credito"])
+def test_a_stated_type_outranks_the_title(stated):
+    assert read(dates=f"Datum: 14.04.2026\n{stated}").gross == -119000
+
+
+def test_the_number_and_date_of_a_cited_invoice_are_not_taken():
+    dates = "Nº: R-9\nFecha: 24/08/2026\nRectifica la factura nº A-311 de fecha 03/07/2026"
+    invoice = read(title="Factura rectificativa", dates=dates)
+    assert (invoice.number, invoice.issued, invoice.refers_to) == ("R-9", date(2026, 8, 24), ("A-311",))
+
+
+def test_the_balance_after_a_payment_is_not_the_total():
+    invoice = read(sums="Design | 1.750,00 €\nRush fee | 100,00 €\nPayment | 500,00 €\nBalance due | 1.350,00 €")
+    assert (invoice.gross, invoice.prepaid, invoice.payable) == (185000, 50000, 135000)
+
+
+def test_a_retention_lowers_only_what_is_payable():
+    invoice = read(sums=f"{SUMS}\n./. 10 % Sicherheitseinbehalt | 119,00 €\nzu zahlen | 1.071,00 €")
+    assert (invoice.gross, invoice.prepaid, invoice.payable, invoice.doubts) == (119000, 0, 107100, ())
+
+
+def test_letters_that_come_one_by_one_keep_their_words():
+    letters = [Piece(letter, at, at + 1, 0, 2) for at, letter in enumerate("Frühere Rechnung") if letter != " "]
+    assert Document([[letters]]).text == "Frühere Rechnung"

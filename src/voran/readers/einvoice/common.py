@@ -7,6 +7,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from voran.errors import Unreadable
+from voran.readers import limits
 from voran.readers.einvoice.tree import Node, distinct
 from voran.readers.records import Doubt, Invoice, InvoiceKind, Party, TaxLine
 from voran.text import Text, say
@@ -15,7 +16,6 @@ from voran.vat.money import tax_on
 
 CASH = "10"  # UNTDID 4461
 _LONGEST_TEXT = 100_000
-_MOST_RATES = 100
 
 # UNTDID 1001. Any other code is an ordinary invoice.
 _CREDIT_NOTES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"}
@@ -85,9 +85,9 @@ def joined(texts: Iterable[str]) -> str:
 
 def finish(stated: Invoice, type_code: str, title: str = "") -> Invoice:
     """Give the figures as printed their kind and sign, and add what follows from them."""
-    if len(stated.rates) > _MOST_RATES:
+    if len(stated.rates) > limits.TAX_RATES:
         raise Unreadable(
-            "The e-invoice has more than {limit} tax rates. Ask the sender for a valid file.", limit=_MOST_RATES
+            "The e-invoice has more than {limit} tax rates. Ask the sender for a valid file.", limit=limits.TAX_RATES
         )
     invoice = _with_totals(stated)
     offered = (Decimal("".join(groups).replace(",", ".")) for groups in _SKONTO.findall(invoice.text.casefold()))

@@ -25,8 +25,16 @@ def read_text(text: str, own: Party | None = None) -> Invoice:
 def page_images(data: bytes, *, limit: int, width: int) -> list[bytes]:
     """The first pages of a PDF or picture as JPEGs, at most `width` pixels wide."""
     from voran.readers.pages import files
+    from voran.readers.worker import isolated
 
-    return files.previews(data, limit, width)
+    return isolated(files.previews, data, limit, width)
+
+
+def page_count(data: bytes) -> int:
+    from voran.readers.pages import files
+    from voran.readers.worker import isolated
+
+    return isolated(files.page_count, data)
 
 
 def parse_amount(printed: str) -> int | None:

@@ -76,16 +76,16 @@ _ROLES = {
     r"|livraison|afleveradres|versand(?:adresse|anschrift)|zahlungsempf",
     "addressee": r"rechnungs(?:adresse|anschrift|empf)|rechnung an|bill(?:ed|ing)?[ -](?:to|address)|issued to"
     r"|invoice (?:to|address)|^(?:empfanger|an|to)\W*$|factuuradres|facturation|factur\w+ a|gebucht fur|recipient"
-    r"|destinatario|anmelder|gutschrifts?empf",
-    "buyer": r"sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber|nabywca|kundenanschrift"
+    r"|destinatario|^spett|adresse a\b|anmelder|gutschrifts?empf",
+    "buyer": r"sold to|(?<!ver)ka?e?ufer|leistungsempf|auftraggeber|nabywca|cessionario|odberatel|kundenanschrift"
     r"|^(?:kunde|customer|cliente?|buyer|gast|mieter)\W*$",
     "issuer": r"rechnungs(?:er|aus)?steller|^(?:from|von|absender|aussteller)\W*$|issued by|(?:bill|invoice) from",
     "seller": r"verka?e?ufer|verkauft von|sold by|^(?:lieferant|supplier|seller|vendor|vermieter)\W*$|leistender"
-    r"|leistungserbringer|auftragnehmer|service provider|vendeur|fournisseur|sprzedawca",
+    r"|leistungserbringer|auftragnehmer|service provider|vendeur|fournisseur|sprzedawca|cedente|dodavatel",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
 _SALUTATION = re.compile(r"(?:herrn?|frau|firma|an)\W*$")
-_FIELD = re.compile(r"(?:name|anschrift|adresse|address|firma|attn)\s?:\s*")
+_FIELD = re.compile(r"(?:name|anschrift|adresse|address|firma|attn|denominazione)\s?:\s*")
 _NO_NAME = re.compile(
     r"^\W*(?:(?:herrn?|frau|firma|an|rechnung|invoice|quittung|receipt|kassenbon|gutschrift|angebot"
     r"|kopie)\W*$|tel|fax|www|http"

@@ -66,13 +66,13 @@ _USES = [
             rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|zahlungs|/)*-? ?dat"
             r"|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
             rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation"
-            r"|wystawienia|rech\w*\.-? ?dat"
+            r"|wystawienia|vystaveni|emissione|emision|rech\w*\.-? ?dat"
             r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am"
             r"|(?:storno|korrektur|bescheid)dat",
         ),
         (
             Use.DUE,
-            r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|payable"
+            r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|splatnosti|forfald|payable"
             r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
             r"|a payer|zahlen|limite",
         ),
@@ -105,6 +105,7 @@ _RANGE_START = re.compile(
 _PERIOD_LABEL = re.compile(r"(?:datum|date|zeit|zeitraum|period|monat|month|jahr|tag|lieferung|leistung)\b")
 _EXPLICIT_SUPPLY = re.compile(r"(?:leistungs|liefer|abrechnungs)(?:datum|zeitraum|monat)|(?:service|billing) period")
 _PAYMENT_ROW = re.compile(r"zahlung|payment|virement|transfer|uberweisung|karte\b|card\b|\bvisa\b")
+_OF_DATE = re.compile(r"[\s,(]{1,9}(?:vom|v\.|du|dated|from|of|van|d\.d\.|del|de fecha|z dnia)\W{0,9}$")
 _TIME = re.compile(r"\d\d?:\d\d")
 _NOT_ENGLISH = re.compile(r"rechnung|datum|factu|fattura|montant|summe|betrag|mwst")
 _ISSUE_ORDER = (
@@ -152,11 +153,24 @@ def _mentions(document: Document, invoice: Invoice) -> list[Mention]:
             day = one.swapped if month_first and one.swapped else one.day
             other = (one.swapped if month_first is None else None) if day == one.day else None
             label = _label(document, span, end)
-            mention = Mention(span, day, other, _use(span, label), label)
+            use = Use.OTHER if _dates_cited(span, document, invoice) else _use(span, label)
+            mention = Mention(span, day, other, use, label)
             _close_range(mention, mentions[-1] if mentions else None, document, end)
             mentions.append(mention)
             end = one.end
     return mentions
+
+
+def _dates_cited(span: Span, document: Document, invoice: Invoice) -> bool:
+    """Whether the date follows the number of another invoice, as in "RE-17 vom"."""
+    if not invoice.refers_to:
+        return False
+    earlier = document.lines[span.line.index - 1].low if span.line.index else ""
+    for before in (span.before, f"{earlier} {' '.join(span.before.split(chr(9))[-2:])}"):
+        words = _OF_DATE.sub("", before, count=1)
+        if words != before and words.endswith(tuple(map(fold, invoice.refers_to))):
+            return True
+    return False
 
 
 def _month_first(printed: list[PrintedDate], document: Document, invoice: Invoice) -> bool | None:
@@ -261,10 +275,9 @@ def _issue(
     found = [mention for mention in found if number and number in mention.label] or found
     best = found[0]
     peers = [m for m in mentions if m.use is Use.DATED] if use is Use.TITLED else []
-    if (
-        peers and peers[0].day > best.day and not (number and number in best.label)
-    ):  # the letter's own date, over a line that cites an earlier invoice
-        best, found = peers[0], peers + found
+    if peers and peers[0].day > best.day:  # the letter's own date, over a line that may cite an earlier invoice
+        found = found + peers if number and number in best.label else peers + found
+        best = found[0]
     rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
     repeated = sum(mention.day == best.day for mention in mentions) > 1
     sole = all(mention.day == best.day for mention in mentions if mention.use not in (Use.DUE, Use.OTHER))

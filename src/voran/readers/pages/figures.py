@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 
 from voran.readers.pages.layout import Document, Line, Span
 from voran.readers.pages.values import CURRENCY, Amount, amounts_in, as_rate, rates_in
@@ -33,6 +33,7 @@ TAX_WORD = (
     r"(?![a-z])|mehrwertst|umsatzst(?!euer ?(?:frei|befreit))|steuer(?:betrag|anteil|summe)|(?:mwst|ust)(?:betrag|satz)"
     r"|gesamtsteuer|versicherungs?-?steuer|vers\.?-?st|omzetbelasting|imposta|eust\b)"
 )
+WITHHELD = r"einbehalt|retention|retenue|ritenuta|retencion|\birpf\b|withh[eo]ld|haftrucklass|deckungsrucklass"
 _TOTAL_WORD = (
     r"(?:su[mn]{1,3}e|\bsum\b|t[o0]ta+l|gesa[mn]t|betrag|amount|preis|price|montant|bedrag|importe"
     r"|razem|suma\b|beitrag)"
@@ -48,6 +49,7 @@ _ROLES = [
             r"skonto|escompte|(?<![a-z])u?e?bertrag|carried|brought|[ck]apital|punkte|ersparnis|gespart|saving|kaution"
             r"|der (?:zu|ab)schlage|allowance|(?:deckungs|versicherungs|auftrags)summe|gewicht|weight|bruttopreis ?:"
             r"|neue\w* (?:\w+ )?abschlag|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b"
+            rf"|{WITHHELD}|summe (?:der |aller )?(?:nachlasse|zuschlage)|offene posten|saldovortrag|aus vormonat"
             r"|§ ?35 ?a|lohn(?:anteil|kosten)",
         ),
         (Role.TIP, r"^(?!.*(?:in[ck]l|mit|ohne)).*(?:trinkgeld|\btipp?\b(?!:? \w)|gratuity|pourboire)"),
@@ -56,8 +58,15 @@ _ROLES = [
             Role.PREPAID,
             r"anzahlung|vorauszahlung|abschlags?(?:zahlung|rechnung)|abschla?e?ge|teil(?:zahlung|rechnung)|akonto"
             r"|geleistete|bereits (?:be|ge)zahlt|already paid|acompte"
-            r"|pre-?pa(?:id|yment)|down ?payment|advance|deposit (?:paid|received)|less deposit|aanbetaling",
+            r"|pre-?pa(?:id|yment)|down ?payment|advance|deposit (?:paid|received)|less deposit|aanbetaling"
+            r"|acconto|anticipo|(?:verrechnet|abz|erhalten|gezahlt).{0,12}vorschuss",
         ),
+        (
+            Role.PAID,
+            r"applied (?:balance|credit)|(?:balance|credits?) applied|^(?:(?:ge|be)zahlter?|paid) .*(?:brutto|gross)",
+        ),
+        (Role.DUE, r"^(?:fa?e?lliger|offener|amount due) .*(?:brutto|gross)"),
+        (Role.SUBTOTAL, r"zwischensumme\W+brutto"),
         (Role.DUE, r"(?:in[ck]l\w*|mit)\W+(?:trinkgeld|tip)"),
         (Role.TAX, rf"(?:enthalt|darin|davon|includes|\bdont\b|of which|waarvan).*{TAX_WORD}(?!.*netto)"),
         (Role.NET, rf"{_WITHOUT}{TAX_WORD}"),
@@ -78,7 +87,8 @@ _ROLES = [
         (
             Role.PAID,
             r"giro ?card|\bec\b|karte\b(?<!fahrkarte)(?<!tageskarte)|kartenzahlung|\bvisa|master ?card|maestro|\bamex"
-            r"|paypal|\bcard\b|bezahlt|gezahlt|\bpaid\b|charged|\bzahlung|payment|erhalten|\bpaye\b|betaald|unbar",
+            r"|paypal|\bcard\b|bezahlt|gezahlt|\bpaid\b|charged|\bzahlung|payment|erhalten|\bpaye\b|betaald|unbar"
+            r"|zaplacono|pagato|pagado|\bregle\b|voldaan",
         ),
         (Role.CASH, r"\bbar\b|barzahlung|bargeld|\bgeg(?:eben|\.)|\bcash\b|tendered|especes|contant"),
         (
@@ -93,15 +103,17 @@ _ROLES = [
         ),
         (
             Role.TOTAL,
-            r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|fahrpreis"
+            r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|celkem|i alt\b|fahrpreis"
             r"|(?:park|fahrt)(?:gebuhr|entgelt)"
-            r"|^\W*(?:betrag|amount|preis|montant|gutschrift|guthaben)\W*$|betrag (?:von|in hohe)",
+            r"|^\W*(?:betrag|amount|preis|montant|gutschrift|(?:ihr )?guthaben|te ontvangen)\W*$"
+            r"|betrag (?:von|in hohe)",
         ),
     )
 ]
 _LETTERS = re.compile("[a-z]{2}")
 _NO_TAX_RATE = re.compile(
     r"rabatt|\brab\.|skonto|\bdisc|nachlass|\brem(?:ise|\.)|korting|zins|interest|trinkgeld|\btip\b|provision"
+    rf"|{WITHHELD}|schlussel|anteil"
 )
 _BARE_RATE = re.compile(r"(?<!\S)(\d{1,2}(?:[.,]\d\d?)?)(?!\S)")
 _TAX = re.compile(TAX_WORD)
@@ -144,6 +156,8 @@ def mentions_tax(low: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def role_of(label: str) -> Role:
+    if len(label) > 70:  # of running text, only the last sentence
+        label = re.split(r"\. (?=(?:[a-z]+ ){4})", label)[-1]
     label = CURRENCY.sub("", label[-90:])
     if not _LETTERS.search(label):
         return Role.NONE
@@ -156,7 +170,26 @@ def figure_rows(document: Document, *, spaced: bool) -> list[FigureRow]:
     if sum(map(len, found.values())) > _MOST_FIGURES:
         lines = lines[:300] + lines[300:][-300:]
     headers = _Headers(document, found)
-    return [row for line in lines if (row := _row(line, found[line], headers)).figures]
+    rows = [row for line in lines if (row := _row(line, found[line], headers)).figures and not _is_buyers_tax(row)]
+    _label_last_rows(rows)
+    return rows
+
+
+def _is_buyers_tax(row: FigureRow) -> bool:
+    """A sentence on reverse charge may name the tax, which is not charged."""
+    in_prose = all(figure.role is Role.TAX and len(figure.span.cell.text) > 70 for figure in row.figures)
+    return in_prose and bool(re.search("steuerschuld|abzufuhren|reverse.charge", row.line.low))
+
+
+def _label_last_rows(rows: list[FigureRow]) -> None:
+    """In a table of bare numbers, the headers name the row that adds up the others."""
+    for bare, group in groupby(rows, lambda row: not row.worded and len(row.figures) > 1):
+        *parts, last = group
+        if bare and len(parts) > 1 and sum(row.figures[-1].cents for row in parts) == last.figures[-1].cents:
+            for figure in (figure for row in parts for figure in row.figures if not figure.label):
+                figure.role = Role.NONE
+            for figure in last.figures:
+                figure.role = figure.column if figure.role is Role.NONE else figure.role
 
 
 class _Headers:

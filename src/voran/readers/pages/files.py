@@ -18,7 +18,6 @@ from voran.readers.records import Invoice, InvoiceKind, Party
 if TYPE_CHECKING:
     from voran.readers.pages.pdf import Pdf
 
-SCANNED_PAGES = 40
 _PREVIEW_PIXELS = 16_000_000
 
 Rows = list[list[Piece]]
@@ -46,10 +45,20 @@ def read_pdf(data: bytes, own: Party | None) -> Invoice:
 
 
 def read_picture(data: bytes, own: Party | None) -> Invoice:
-    from voran.readers.pages.images import page_count, pictures
+    from voran.readers.pages.images import frame_count, pictures
 
-    _limit_scans(page_count(data))
+    _limit_scans(frame_count(data))
     return _read(Document(map(ocr.recognise, pictures(data, pixels=ocr.READING_PIXELS)), scanned=True), own)
+
+
+def page_count(data: bytes) -> int:
+    from voran.readers.pages.images import frame_count
+    from voran.readers.pages.pdf import opened
+
+    if not is_pdf(data):
+        return frame_count(data)
+    with opened(data) as pdf:
+        return pdf.pages
 
 
 def previews(data: bytes, limit: int, width: int) -> list[bytes]:
@@ -78,7 +87,7 @@ def _read_layers(pdf: "Pdf", layers: list[Rows | None], own: Party | None) -> In
         if invoice.gross is not None and not (invoice.doubts and None in layers):
             return _with_letterhead(invoice, pdf, own)
         if None not in layers:
-            if len(layers) > SCANNED_PAGES or not pdf.shows_more(0):
+            if len(layers) > limits.SCANNED_PAGES or not pdf.shows_more(0):
                 return _read(Document(filter(None, layers)), own)
             layers = [None, *layers[1:]]
     _limit_scans(layers.count(None))
@@ -112,11 +121,11 @@ def _recognised(pdf: "Pdf", index: int) -> Rows:
 
 
 def _limit_scans(count: int) -> None:
-    if count > SCANNED_PAGES:
+    if count > limits.SCANNED_PAGES:
         raise Unreadable(
             "This file has {count} scanned pages; the limit is {limit}. Import each invoice as a file of its own.",
             count=count,
-            limit=SCANNED_PAGES,
+            limit=limits.SCANNED_PAGES,
         )
 
 

@@ -16,7 +16,7 @@ pi_heif.register_heif_opener()
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF")
 
 
-def page_count(data: bytes) -> int:
+def frame_count(data: bytes) -> int:
     with _opened(data) as image:
         return _pages(image)
 
@@ -67,9 +67,12 @@ def _upright(image: Image.Image, pixels: int) -> Image.Image:
         return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
     image.draft("RGB", fitting(image.size))
-    picture = ImageOps.exif_transpose(image)
-    if picture.mode.startswith("I;16"):
-        picture = picture.point(lambda value: value / 256).convert("L")
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB").resize(fitting(picture.size), Image.Resampling.BICUBIC)
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I;16"):
+        image = image.point(lambda value: value / 256).convert("L")
+    if image.mode not in ("L", "RGB", "RGBA") or "transparency" in image.info:
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    picture = image.resize(fitting(image.size), Image.Resampling.BICUBIC)
+    if picture.mode == "RGBA":
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
+    return picture.convert("RGB")

@@ -1,6 +1,8 @@
 """What sort of document it is, going by its title."""
 
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from voran.errors import Unreadable
@@ -17,18 +19,21 @@ _TITLES = {
     "customs": r"(?:einfuhr)?abgabenbescheid|zollbescheid|(?:steuer)?bescheid uber einfuhrabgaben",
     "credit": r"(?:[a-z-]{0,20}|kaufmannische )gutschrift(?:s?(?:anzeige|beleg))?|storno(?:-?rechnung|beleg)?"
     r"|stornierung|rechnungsstorno"
-    r"|credit ?(?:note|memo|invoice)|(?:facture d')?avoir|credit(?:nota|factuur)|nota di credito|cancellation invoice"
-    r"|refund(?: receipt)?|erstattungsbeleg",
+    r"|credit ?(?:note|memo|invoice)|(?:facture d')?avoir|credit(?:nota|factuur)|cancellation invoice"
+    r"|refund(?: receipt| invoice)?|erstattungsbeleg|(?:td04 )?nota (?:di|de) (?:ac)?credito|(?:factura de )?abono"
+    r"|kredit(?:nota|faktura)|dobropis|note de credit|retouren(?:beleg|rechnung)|adjustment note",
     "correction": r"rechnungs(?:korrektur|berichtigung)|korrektur(?:rechnung|beleg)"
     r"|(?:korrigierte|berichtigte) rechnung"
-    r"|correct(?:ed|ive|ion) invoice|invoice correction|facture rectificative",
+    r"|correct(?:ed|ive|ion) invoice|invoice correction|factur[ae] rectificativ[ae]"
+    r"|faktura (?:vat )?(?:korygujaca|korekta)",
     "final": r"(?:teil)?schluss?-?rechnung|endrechnung|final invoice|facture de solde",
     "prepayment": r"(?:\d\. ?)?(?:abschlags?|anzahlungs|vorauszahlungs|akonto|vorschuss)-?rechnung"
     r"|(?:prepayment|advance(?: payment)?|deposit|down payment) invoice|facture d'acompte",
     "self-billed": r"self[- ]?bill(?:ing|ed)(?: invoice)?|autofactur\w+",
     "invoice": r"[a-z-]{0,20}rechnung|(?:tax |vat |commercial |sales )?invoice|facture|factuur|fattura|fa[ck]tura"
     r"|honorarnote|kassen(?:bon|beleg)|(?:online|handy)-ticket",
-    "quote": r"angebot|kosten(?:vor)?anschlag|(?:auftrags|bestell|buchungs|reservierungs)besta?e?tigung|lieferschein"
+    "quote": r"angebot|(?:unverbindliche )?kostenschatzung|preventivo|presupuesto|oferta"
+    r"|kosten(?:vor)?anschlag|(?:auftrags|bestell|buchungs|reservierungs)besta?e?tigung|lieferschein"
     r"|quot(?:e|ation)|estimate|order confirmation|purchase order|delivery note|packing (?:slip|list)|devis|offerte"
     r"|bon de (?:livraison|commande)",
     "receipt": r"(?:payment )?receipt|zahlungs(?:besta?e?tigung|beleg|quittung|eingang|avis)|payment confirmation"
@@ -56,6 +61,26 @@ _REFUND = re.compile(
     r"|(?:zur?|auf|unsere|der|ursprungs|original|bezug)\W{0,2}rechnung|rechnungs?-?(?: ?nr|nummer)"
 )
 _NOT_AN_INVOICE = re.compile(r"(?:dies|dieses \w+) ist keine rechnung|this is not an invoice")
+# What views of an e-invoice print in place of a title.
+_TYPE_LABEL = re.compile(
+    r"(?:(?:rechnungs|dokument(?:en)?|beleg)-?(?:art|typ)|(?:invoice|document) type|type ?code"
+    r"|t[iy]p\w+ (?:de )?document)\w*(?: \w*code)?(?: ?\(bt-3\))?"
+)
+_TYPE_CODE = re.compile(r"[^\d\t]{0,40}(?<!\w)(381|384|386|389)(?![\w.,/-])")
+_RETURN = re.compile(
+    r"\W*(?:\w+ )?(?:(?:waren)?ru?e?ck(?:nahme|gabe|sendung|erstattung|zahlung)|retoure|erstattung|umtausch)"
+    r"(?:-?(?:beleg|bon|schein))?\W*"
+)
+_CODED = {
+    "381": (InvoiceKind.INVOICE, True, False),
+    "384": (InvoiceKind.CORRECTION, False, False),
+    "386": (InvoiceKind.PREPAYMENT, False, False),
+    "389": (InvoiceKind.INVOICE, False, True),
+}
+_UNPAID = re.compile(
+    r"keinen? zahlungs?(?:eingang)? (?:\w+ ){0,4}(?:feststellen|verzeichnen|verbuchen)|noch nicht (?:beglichen|bezahlt)"
+    r"|als gegenstandslos|not yet (?:been paid|received your payment)|(?:is|are) (?:now )?(?:overdue|past due)"
+)
 _STATEMENT = re.compile(
     r"konto-?auszug|umsatz(?:ubersicht|anzeige|liste)|kreditkarten-?(?:abrechnung|umsatze)|kontoubersicht"
     r"|(?:account|bank|card|monthly|merchant) statement|transaktions(?:ubersicht|verlauf)|transaction history"
@@ -66,6 +91,8 @@ _BALANCE = re.compile(
     r"|(?:anfangs|end)guthaben|wertstellung"
     r"|(?:opening|closing|beginning|ending|new|previous) balance|transaktionscode|transaction id|buchungstag|valuta"
 )
+_MAYBE_CREDIT = Doubt("sign", say("This may be an invoice or a credit note."))
+_MAYBE_REMINDER = Doubt("kind", say("This may be an invoice, or only a reminder."))
 _KINDS = {
     "reminder": InvoiceKind.REMINDER,
     "proforma": InvoiceKind.QUOTE,
@@ -91,6 +118,14 @@ def sort_of(document: Document) -> Sort:
         _refuse_statement(document, titles)
     if _NOT_AN_INVOICE.search(document.low) and not titles.keys() & {"reminder", "receipt"}:
         return Sort(InvoiceKind.QUOTE)
+    for stated in _stated_types(document):
+        if coded := _TYPE_CODE.match(stated.low):
+            return Sort(*_CODED[coded[1]])
+        if (title := _TITLE.match(stated.low)) and title.lastgroup in ("credit", "correction", "self_billed"):
+            titles = {str(title.lastgroup): stated}
+    headed = "reminder" in titles or any(_is_large(cell, document) for cell in titles.values())
+    if not headed and _UNPAID.search(" ".join(document.low.split())):
+        return Sort(InvoiceKind.REMINDER, doubts=(_MAYBE_REMINDER,))
     if not titles:
         return Sort(InvoiceKind.INVOICE, titled=False, doubts=_hinted_credit(document))
     name = _leading(titles, document)
@@ -101,7 +136,7 @@ def sort_of(document: Document) -> Sort:
     if name == "correction":
         return _correction(document, titles[name])
     if name == "receipt":
-        return _receipt(document, titles[name])
+        return _receipt(document, titles[name])._replace(doubts=doubts)
     return Sort(_KINDS.get(name, InvoiceKind.INVOICE), credit=name == "credit", doubts=doubts)
 
 
@@ -125,6 +160,17 @@ def _titles(document: Document) -> dict[str, Span]:
     return found
 
 
+def _stated_types(document: Document) -> Iterator[Span]:
+    """What stands beside and under the first label such as "Rechnungsart"."""
+    for line in document.lines[:200]:
+        if label := _TYPE_LABEL.search(line.low):
+            if beside := re.compile(r"[\s:]*([^\t]+)").match(line.low, label.end()):
+                yield line.span(*beside.span(1))
+            if under := document.below(line.span(*label.span()).cell):
+                yield under
+            return  # later ones are those of cited documents
+
+
 def _is_large(cell: Span, document: Document) -> bool:
     return cell.height > (1.4 if document.scanned else 1.15) * document.type_height and not any(amounts_in(cell.after))
 
@@ -146,27 +192,36 @@ def _kind_doubts(name: str, titles: dict[str, Span], document: Document) -> tupl
         return (Doubt("kind", say("This may be an invoice, or only a quote or a delivery note.")),)
     sure = _is_large(titles[name], document) or re.search(r"\d{3}", titles[name].line.low) or "invoice" not in titles
     if name == "credit" and not sure and not _is_negative(document):
-        return (Doubt("sign", say("This may be an invoice or a credit note.")),)
+        return (_MAYBE_CREDIT,)
     if name == "reminder" and "invoice" in titles and _is_large(titles["invoice"], document):
-        return (Doubt("kind", say("This may be an invoice, or only a reminder.")),)
+        return (_MAYBE_REMINDER,)
     if name == "credit" and _ASKS_PAYMENT.search(document.low) and not _is_negative(document):
         return (Doubt("sign", say("This credit note asks for a payment, so it may be a charge.")),)
-    return _hinted_credit(document) if name == "invoice" else ()
+    return _hinted_credit(document) if name in ("invoice", "receipt") else ()
 
 
 def _hinted_credit(document: Document) -> tuple[Doubt, ...]:
-    """A heading such as "Rechnung / Gutschrift" over amounts without a sign."""
-    cells = (cell for line in document.lines[:30] for cell in line.cells if _is_large(cell, document))
-    if any(re.search("gutschrift|storno|credit note|refund", cell.low) for cell in cells) and not _is_negative(
-        document
-    ):
-        return (Doubt("sign", say("This may be an invoice or a credit note.")),)
-    return ()
+    """A word such as "Gutschrift" or "Rücknahme" heads amounts without a sign, however small it is set."""
+    head = takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
+    large = (cell for line in document.lines[:30] for cell in line.cells if _is_large(cell, document))
+    hinted = any(re.search(_TITLES["credit"], cell.low) for cell in large) or any(
+        _names_credit(cell) for line in head for cell in line.cells
+    )
+    return (_MAYBE_CREDIT,) if hinted and not _is_negative(document) else ()
+
+
+def _names_credit(cell: Span) -> bool:
+    if re.search(r"belastung|debit|charges|betrag|amount|\bbis\b|kostenfrei", cell.line.low):  # a header, or terms
+        return False
+    if len(cell.line.cells) == 1 and _RETURN.fullmatch(cell.low):
+        return True
+    return bool(re.search(rf"(?<![a-z])(?:{_TITLES['credit']})(?![a-z])", cell.low)) and len(cell.low.split()) < 6
 
 
 def _correction(document: Document, title: Span) -> Sort:
     """Many programs call a refund "Rechnungskorrektur", and print it without a sign."""
-    if _is_negative(document) or "korrektur" not in title.low or _ASKS_PAYMENT.search(document.low):
+    replaces = re.search("korrigiert|berichtigt|corrected", title.low)
+    if _is_negative(document) or replaces or _ASKS_PAYMENT.search(document.low):
         return Sort(InvoiceKind.CORRECTION)
     if re.search(r"erstatt|gutschrift|gutgeschrieben|guthaben|schreiben .{0,60}\bgut\b", document.low):
         return Sort(InvoiceKind.CORRECTION, credit=True)

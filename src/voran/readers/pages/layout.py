@@ -127,7 +127,7 @@ class Document:
         self.lines: list[Line] = []
         for page, page_rows in enumerate(pages):
             for row in page_rows:
-                for part in _bounded(_closed_up(row)):
+                for part in _bounded(_closed_up(_glued(row))):
                     self.lines.append(Line(part, page, len(self.lines)))
         self.text = "\n".join(line.text for line in self.lines)
         self.low = "\n".join(line.low for line in self.lines)
@@ -195,6 +195,17 @@ def _without_overprint(row: list[Piece]) -> list[Piece]:
     ]
 
 
+def _glued(row: list[Piece]) -> list[Piece]:
+    """PDFium breaks a word where the font changes, and on some pages after every letter."""
+    words: list[Piece] = []
+    for piece in row:
+        if words and piece.confidence == 1 and abs(piece.left - words[-1].right) < 0.06 * (piece.bottom - piece.top):
+            words[-1] = words[-1]._replace(text=words[-1].text + piece.text, right=piece.right)
+        else:
+            words.append(piece)
+    return words
+
+
 def _closed_up(row: list[Piece]) -> list[Piece]:
     """Titles are sometimes s p a c e d out."""
     joined: list[Piece] = []
@@ -226,7 +237,5 @@ def _bounded(row: list[Piece]) -> Iterator[list[Piece]]:
 
 def _gap(before: Piece, piece: Piece) -> str:
     gap, height = piece.left - before.right, min(before.bottom - before.top, piece.bottom - piece.top)
-    if piece.confidence == 1 and abs(gap) < 0.06 * height:  # PDFium sees a space where the font changes
-        return ""
     letter = (before.right - before.left + piece.right - piece.left) / (len(before.text) + len(piece.text))
     return "\t" if gap > max(0.7 * height, 1.3 * letter) else " "

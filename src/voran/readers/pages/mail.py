@@ -10,13 +10,12 @@ from voran.readers.pages.reading import read_document
 from voran.readers.records import Doubt, Invoice, Party
 from voran.text import say
 
-_LONGEST_BODY = 200_000
 _BILLING = re.compile(r"rechnung|invoice|receipt|quittung|beleg|gutschrift|factu|mwst|\bust\b|\bvat\b|umsatzsteuer")
 
 
 def read_body(text: str, own: Party | None) -> Invoice:
     # Forwarding puts > before each line.
-    document = Document([typed_rows(re.sub(r"(?m)^(?:> ?)+", "", text[:_LONGEST_BODY]))])
+    document = Document([typed_rows(re.sub(r"(?m)^(?:> ?)+", "", text))])
     invoice = read_document(document, own) if _BILLING.search(document.low) else None
     if invoice is None or not invoice.gross:
         raise Unreadable("This text holds no invoice. If the mail links to one, download it and import the file.")

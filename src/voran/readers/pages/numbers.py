@@ -11,7 +11,8 @@ from voran.readers.pages.values import YEAR, amounts_in, dates_in
 _NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|n\.|#|(?<!abrechnungs-)id\b)"
 _INVOICE = r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|honorarnote)"
 _CREDIT = (
-    r"(?:[a-z-]{0,16}gutschrift(?:s?anzeige)?|credit ?(?:note|memo)|avoir|creditnota"
+    r"(?:[a-z-]{0,16}gutschrift(?:s?anzeige)?|credit(?: ?(?:note|memo)|(?= n[ou]))|avoir|[ck]redit(?:nota|factuur)"
+    r"|nota (?:di|de) credito|factur[ae] rectificativ[ae]|faktura korygujaca"
     r"|(?:rechnungs)?korrektur|storno(?:beleg)?"
     r"|(?:storno|korrektur)-?rechnung)"
 )
@@ -31,6 +32,7 @@ class Rank(IntEnum):
     BARE = auto()  # "Nr."
 
 
+_TITLES = (Rank.CREDIT, Rank.TITLE, Rank.VOUCHER_TITLE)
 # Each pattern ends where the number may start.
 _LABELS = [
     (rank, re.compile(rf"(?<![a-z])(?:{pattern})"))
@@ -41,6 +43,7 @@ _LABELS = [
             rf"{_INVOICE}s?(?: [a-z]{{3}})?{_CODED}[ .-]{{0,2}}{_NO}|(?:re|rg|rech|rechn|inv)[ .-]{{1,2}}{_NO}",
         ),
         (Rank.INVOICE, rf"{_NO}\.? (?:de |di |der |of )?(?:la )?(?:{_INVOICE}|{_CREDIT})|{_INVOICE} reference"),
+        (Rank.INVOICE, r"(?:danovy doklad|faktura) c\."),
         (Rank.TITLE, rf"{_INVOICE}(?![a-z])"),
         (
             Rank.VOUCHER,
@@ -49,24 +52,27 @@ _LABELS = [
         (Rank.VOUCHER, r"(?:^|(?<=\t))(?:nummer|number) ?/ ?dat(?:um|e)"),
         (Rank.VOUCHER_TITLE, r"(?:beleg|bon|kassenbon|quittung|receipt|ticket)(?![a-z])"),
         (Rank.QUOTE, rf"{_OTHER}s?(?:[ .-]{{0,2}}{_NO}|(?![a-z]))|registrier(?:kennzeichen|nummer)"),
-        (Rank.BARE, r"(?:^|(?<=\t))(?:nummer|number|nr\b|no\b|#)"),
+        (Rank.BARE, r"(?:^|(?<=\t))(?:numero(?: documento)?|nummer|number|nr\b|no\b|n ?°|#|ref\b)"),
     )
 ]
 _ANY_LABEL = re.compile(
     r"rech|inv|fa[ckt]t|honorar|gutschr|credit|avoir|korrek|storno|bel|bon|quitt|rec|do[ck]u|ticket|fahrk|angeb|auftr"
-    r"|liefers|quot|kosten|mahn|regis|num|nr|no|#"
+    r"|liefers|quot|kosten|mahn|regis|num|nr|no|#|°|ref|kred"
 )
 _CITED = re.compile(
     r"(?:\b(?:zur?|fur|for|to|of|der|unsere[r]?|our|auf|sur|bezug|betrifft|ref\w*|original\w*"
-    r"|ursprung\w*|storniert\w*|abzgl"
+    r"|ursprung\w*|storniert\w*|abzgl|vorausgeg\w*|vorherig\w*|preceding|previous|letzte\w*"
     r"|abzuglich|less|corrects|cancels|ersetzt|replaces|related|die)\W{1,3}|original-?|ursprungs-?)(?:\d\. )?$"
 )
 _CITING_LABEL = re.compile(r"^(?:original|ursprungs|bezugs|referenz)|liee|d'origine")
 _VALUE = re.compile(
-    r"[\s:#.°]*(?:liee\s)?((?:[A-Z]{1,4}[ ](?=\d))?[A-Za-z0-9][A-Za-z0-9_/.-]*(?: ?[/-] ?\d+|/[A-Z]+)*)"
+    r"(?: ?\(BT-\d+\))?[\s:#.°]*(?:liee\s)?"
+    r"((?:[A-Z]{1,4}[ ](?=\d))?[A-Za-z0-9][A-Za-z0-9_/.-]*(?: ?[/-] ?\d+|/[A-Z]+)*)"
 )
 _GROUPS = re.compile(r"(?: \d{2,6}){1,4}(?=$|\t| vom )")
 _MISREADABLE = re.compile(r"\d[OIl]|[OIl]\d|[A-Z]\d+[A-Z]+\d+[A-Z]|[a-z]")
+_SMALL_WORD = re.compile(r"(?<!\S)(?!vom |du |del |of |van )[a-zäöüéà]{2,}\b")
+_PERIOD = re.compile(rf"(?:q[1-4]|kw ?\d\d?|0?[1-9]|1[0-2])[/.-]{YEAR}|{YEAR}[/-](?:q[1-4]|0[1-9]|1[0-2])")
 _LEGIBLE = 0.95
 
 
@@ -75,6 +81,7 @@ class Numbered(NamedTuple):
     number: str
     span: Span
     cited: bool
+    in_sentence: bool
 
 
 class Numbers(NamedTuple):
@@ -85,9 +92,11 @@ class Numbers(NamedTuple):
     several: bool  # later pages are another invoice
 
 
-def numbers(document: Document, *, credit: bool, quote: bool) -> Numbers:
+def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> Numbers:
     """`credit` says that the document is a credit note or a correction, which usually cites an invoice."""
     found = [one for one in _labelled(document) if quote or one.rank is not Rank.QUOTE]
+    if credit:
+        found = [one._replace(cited=True) if one.in_sentence and one.rank > Rank.CREDIT else one for one in found]
     own = [one for one in found if not one.cited and (credit or one.rank is not Rank.CREDIT)]
     if not own and not credit:  # "zur Rechnung 17" may be all that a letter says
         own = [
@@ -97,9 +106,8 @@ def numbers(document: Document, *, credit: bool, quote: bool) -> Numbers:
         ]
     if not own:
         return Numbers("", [], _distinct(found), False, False)
-    # On a credit note with a number of its own, "Rechnungsnummer" is that of the invoice.
-    best = min(own, key=lambda one: Rank.CREDIT + 0.5 if credit and one.rank is Rank.VOUCHER else one.rank)
-    rivals = [one for one in own if one.rank == best.rank and one.number != best.number]
+    best = min(own, key=lambda one: _standing(one, credit=credit))
+    rivals = [one for one in own if one.number != best.number and _is_rival(one, best, credit=credit)]
     cited = [
         one
         for one in found
@@ -107,8 +115,40 @@ def numbers(document: Document, *, credit: bool, quote: bool) -> Numbers:
     ]
     repeated = sum(one.number == best.number for one in found) > 1
     unsure = document.scanned and (_is_misreadable(best.number) or (best.span.confidence < _LEGIBLE and not repeated))
-    several = best.rank < Rank.VOUCHER and any(one.span.line.page != best.span.line.page for one in rivals)
-    return Numbers(best.number, _distinct(rivals), _distinct(cited), best.rank is Rank.BARE or unsure, several)
+    several = best.rank < Rank.VOUCHER and any(
+        one.rank == best.rank and one.span.line.page != best.span.line.page for one in rivals
+    )
+    bare = best.rank is Rank.BARE and not (titled and not best.cited and _is_beside_date(document, best.span))
+    mentioned = best.in_sentence and not repeated and any(dates_in(best.span.after[:30]))  # as one cites another
+    period = best.rank in _TITLES and "abrechnung" in best.span.before and bool(_PERIOD.fullmatch(best.span.low))
+    return Numbers(best.number, _distinct(rivals), _distinct(cited), bare or mentioned or period or unsure, several)
+
+
+def _standing(one: Numbered, *, credit: bool) -> float:
+    if credit and one.rank is Rank.VOUCHER:  # then "Rechnungsnummer" is that of the cited invoice
+        return Rank.CREDIT + 0.5
+    if one.rank in (Rank.CREDIT, Rank.TITLE) and _PERIOD.fullmatch(one.span.low):  # "Abrechnung 07/2026"
+        return Rank.VOUCHER + 0.5
+    return max(one.rank, Rank.TITLE + 0.5) if one.in_sentence and one.rank > Rank.CREDIT else one.rank
+
+
+def _is_rival(one: Numbered, best: Numbered, *, credit: bool) -> bool:
+    if _standing(one, credit=credit) == _standing(best, credit=credit):
+        return True
+    may_be_cited = best.in_sentence or (credit and best.rank is Rank.INVOICE)
+    if may_be_cited and not one.in_sentence and len(one.number) > 2:
+        return True
+    if one.in_sentence and one.rank < best.rank:
+        return True
+    return best.rank is Rank.TITLE and one.rank is Rank.VOUCHER and not one.span.line.page
+
+
+def _is_beside_date(document: Document, number: Span) -> bool:
+    """Whether a bare "Nr." stands in the head, next to the date."""
+    index = number.line.index
+    if "ref" in number.before or any(any(amounts_in(line.low)) for line in document.lines[: index + 1]):
+        return False
+    return any(any(dates_in(line.low)) for line in document.lines[max(0, index - 1) : index + 2])
 
 
 def _is_misreadable(number: str) -> bool:
@@ -129,20 +169,23 @@ def _labelled(document: Document) -> Iterator[Numbered]:
             for match in pattern.finditer(line.low):
                 label = line.span(*match.span())
                 value = None if match.start() in taken else _value_for(document, label, rank)
-                if value and not (
-                    rank in (Rank.CREDIT, Rank.TITLE, Rank.VOUCHER_TITLE) and re.fullmatch(YEAR, value.text)
-                ):
+                if value and not (rank in _TITLES and _is_year_or_ordinal(value)):
                     taken.update(range(match.start(), match.end()))
-                    prepayment = re.match("abschlag|anzahlung|teil", label.low) and any(amounts_in(value.after))
-                    cited = _CITED.search(label.before.split("\t")[-1]) or _CITING_LABEL.search(
-                        label.low + label.after[:6]
-                    )
-                    yield Numbered(
-                        Rank.TITLE if _is_under_title(document, label, rank) else rank,
-                        value.text,
-                        value,
-                        bool(cited or prepayment),
-                    )
+                    yield _numbered(label, value, Rank.TITLE if _is_under_title(document, label, rank) else rank)
+
+
+def _is_year_or_ordinal(value: Span) -> bool:
+    return bool(re.fullmatch(YEAR, value.text) or re.match(r"\d\d?\. ?[a-z]", value.low + value.after))
+
+
+def _numbered(label: Span, value: Span, rank: Rank) -> Numbered:
+    before = label.before.split("\t")[-1]
+    prepayment = re.match("abschlag|anzahlung|teil", label.low) and any(amounts_in(value.after))
+    cited = prepayment or _CITED.search(before) or _CITING_LABEL.search(label.low + label.after[:12].split("\t")[0])
+    text, cell = label.line.text, label.cell
+    around = f"{text[cell.start : label.start]} {text[value.end : cell.end]}"
+    in_sentence = re.search(r"[a-z]\W? $", before) and len(_SMALL_WORD.findall(around)) > 1
+    return Numbered(rank, value.text, value, bool(cited), bool(in_sentence))
 
 
 def _is_under_title(document: Document, label: Span, rank: Rank) -> bool:
@@ -153,21 +196,17 @@ def _is_under_title(document: Document, label: Span, rank: Rank) -> bool:
 
 def _value_for(document: Document, label: Span, rank: Rank) -> Span | None:
     """The number to the right of a label, or under it."""
-    if beside := _value_at(label, label.end):
-        alone = beside.cell != label.cell and rank in (
-            Rank.CREDIT,
-            Rank.TITLE,
-            Rank.VOUCHER_TITLE,
-        )  # a title, and an address far to its right
+    # Polish and Italian numbers such as 7/09/2026 look like dates.
+    if beside := _value_at(label, label.end, slashed=rank is Rank.INVOICE or "faktura" in label.low):
+        alone = beside.cell != label.cell and rank in _TITLES  # a title, and an address far to its right
         if not alone or (len(beside.cell.text) <= len(beside.text) + 2 and not beside.text.isalpha()):
             return beside
     cell = label.cell
-    if (
-        re.fullmatch(r"[\W\s]*(?:\(.*\)|/ ?[a-z .]+)?\W*", cell.line.low[label.end : cell.end])
-        and rank is not Rank.BARE
-    ):
+    if re.fullmatch(r"\W*(?:\(.*\)|/ ?[a-z .]+)?\W*", cell.line.low[label.end : cell.end]):
         under = document.below(cell, 1.5)
         value = _value_at(under, under.start) if under else None
+        if rank is Rank.BARE and under and (any(amounts_in(under.line.low)) or not any(dates_in(under.line.low))):
+            return None  # the items' numbers
         if under and value and (rank in (Rank.INVOICE, Rank.VOUCHER) or len(under.text) <= len(value.text) + 2):
             return value
     if rank in (Rank.CREDIT, Rank.TITLE) and (under := document.below(cell, 1.5)) and len(cell.text) < 30:
@@ -176,7 +215,7 @@ def _value_for(document: Document, label: Span, rank: Rank) -> Span | None:
     return None
 
 
-def _value_at(place: Span, offset: int) -> Span | None:
+def _value_at(place: Span, offset: int, *, slashed: bool = False) -> Span | None:
     line = place.line
     match = _VALUE.match(line.text, offset)
     if not match or not re.search(r"\d", match[1]):
@@ -189,6 +228,7 @@ def _value_at(place: Span, offset: int) -> Span | None:
     rest = line.low[start:]
     end = next((start + one.start - 3 for one in dates_in(rest[:60]) if rest[: one.start].endswith(" / ")), end)
     is_date = any(one.start == 0 and one.end >= end - start for one in dates_in(rest[:30]))
+    is_date = is_date and not (slashed and "/" in match[1])
     is_amount = any(one.start == 0 for one in amounts_in(rest[:30])) or re.match(r"\d+ ?%|\d\d?:\d\d", rest)
     is_file = re.search(r"\.(?:pdf|xml)$", line.low[start:end])
     return None if is_date or is_amount or is_file or end - start > 40 else line.span(start, end)

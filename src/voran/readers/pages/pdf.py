@@ -13,12 +13,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from voran.errors import Unreadable
+from voran.readers import limits
 from voran.readers.pages.layout import Piece, rows
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-CHARACTERS = 3_000_000  # of all pages
 
 # PDFium must never be entered by two threads, not even for different files.
 _LOCK = threading.RLock()
@@ -49,7 +48,7 @@ class Pdf:
         with closing(self._document[index]) as page, closing(page.get_textpage()) as layer:
             count = layer.count_chars()
             self._characters += count
-            if self._characters > CHARACTERS:
+            if self._characters > limits.PDF_CHARACTERS:
                 raise Unreadable("This PDF holds more text than any invoice. Import only the pages of the invoice.")
             text = layer.get_text_range()
             if len(text) != count:  # offsets must be PDFium's own

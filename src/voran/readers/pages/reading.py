@@ -29,7 +29,8 @@ def read_document(document: Document, own: Party | None) -> Invoice:
     sort = sort_of(document)
     sides = parties(document, own, self_billed=sort.self_billed)
     cites = sort.credit or sort.self_billed or sort.kind is InvoiceKind.CORRECTION
-    found = numbers(document, credit=cites, quote=sort.kind in (InvoiceKind.QUOTE, InvoiceKind.CUSTOMS))
+    quote = sort.kind in (InvoiceKind.QUOTE, InvoiceKind.CUSTOMS)
+    found = numbers(document, credit=cites, quote=quote, titled=sort.titled)
     invoice = Invoice(
         source="scan" if document.scanned else "pdf",
         kind=sort.kind,

@@ -20,6 +20,19 @@ _INSURANCE_TAX = re.compile(r"versicherungs?-?steuer|vers\.?-?st\b|insurance (?:
 _SALES_TAX = re.compile(r"sales tax|state tax|use tax")
 _INCLUDED = re.compile(r"\bin[ck]l|enthalt|einschl|includ|\bttc\b|brutto")
 _STATED_CURRENCY = re.compile(r"(?:wa?e?hrung|currency|devise|valuta|betrage in|amounts in)\W{1,5}([a-z]{3})\b")
+_REFUND_LABEL = re.compile(
+    r"gutschrift|guthaben|erstattung|auszahlung|ihren gunsten|refund|total credit|credit total|your favou?r"
+    r"|te ontvangen|rembours|votre faveur|zwrotu"
+)
+_PAYS_OUT = re.compile(
+    r"(?:betrag|summe|guthaben|differenz) [^.]{0,40}(?:u?e?berweisen|erstatten) wir|schreiben wir ihnen"
+    r"|(?:wir (?:u?e?berweisen|erstatten|vergu?e?ten)|(?:erstatten|vergu?e?ten) wir) (?:ihnen|den|das|die)\b"
+    r"|wir schreiben ihnen|betrag wird (?:\S+ ){0,8}(?:erstattet|gutgeschrieben|ausgezahlt|u?e?berwiesen)"
+    r"|(?:has been|was|amount will be) (?:refunded|credited)"
+)
+_GIVEN_BACK = re.compile(
+    r"ru?e?ck(?:nahme|gabe|vergutung)|\bzuru?e?ck\W*$|retoure|\bstorno\b|gutschrift|\brefund|\breturned|devolucion"
+)
 _DOLLARS = {"CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD"}
 _TOTALS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.PAID)
 _RIVAL_MARGIN = 1.0
@@ -34,7 +47,7 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
         return changed(invoice, doubts=(*invoice.doubts, Doubt("gross", say("No total was found on the page."))))
     best = found[0]
     currency, currency_doubts = _settle_currency(currency, invoice, document)
-    sign, sign_doubts = _sign(amounts, best, credit=credit)
+    sign, sign_doubts = _sign(amounts, best, credit=credit, self_billed=invoice.self_billed)
     insurance = any(_INSURANCE_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     base = changed(invoice, currency=currency, paid_cash=_paid_cash(amounts, best, document))
     if insurance:
@@ -111,7 +124,7 @@ def _settle_currency(currency: str, invoice: Invoice, document: Document) -> tup
     return guess, [Doubt("currency", say("The page names no currency."))]
 
 
-def _sign(amounts: Amounts, totals: Totals, *, credit: bool) -> tuple[int, list[Doubt]]:
+def _sign(amounts: Amounts, totals: Totals, *, credit: bool, self_billed: bool) -> tuple[int, list[Doubt]]:
     shown = amounts.shown(totals.gross)
     # A payment is often printed with a minus.
     telling = (
@@ -121,12 +134,23 @@ def _sign(amounts: Amounts, totals: Totals, *, credit: bool) -> tuple[int, list[
     if credit:
         return -1, []
     taxes = {part.figure.cents < 0 for part in totals.parts if part.figure}
-    refund = any(re.search(r"gutschrift|guthaben|erstattung|refund|total credit", figure.label) for figure in telling)
+    refund = not self_billed and any(_REFUND_LABEL.search(figure.label) for figure in telling)
     doubt = Doubt("sign", say("The page leaves open whether this is a charge or a refund."))
     unclear = len(signs) > 1 or (len(taxes) == 1 and signs and taxes != signs) or (refund and signs == {False})
+    if signs == {False} and not self_billed and (totals.payable or 0) >= 0:
+        unclear = unclear or _reads_like_refund(amounts, totals)
     charges = sum(figure.cents > 0 for figure in shown)
     unclear = unclear or (signs == {True} and charges > (0 if telling[0].role is Role.DUE else len(shown) / 2))
     return -1 if signs == {True} or refund else 1, [doubt] if unclear else []
+
+
+def _reads_like_refund(amounts: Amounts, totals: Totals) -> bool:
+    """By a sentence, by H for Haben after the total, or by the words beside the whole amount."""
+    whole = [figure for size in (totals.gross, totals.net) for figure in amounts.shown(size) if figure.cents > 0]
+    return bool(_PAYS_OUT.search(" ".join(amounts.document.low.split()))) or any(
+        _GIVEN_BACK.search(figure.span.before) or re.fullmatch(r"\W*(?:eur\s)?(?:h|haben|gs)", figure.span.after)
+        for figure in whole
+    )
 
 
 def _filled(invoice: Invoice, totals: Totals, sign: int, is_vat: bool) -> Invoice:
@@ -172,6 +196,10 @@ def _gross_doubts(
     attested = amounts.shown(best.net) or all(_is_attested(amounts, part.net) for part in best.parts)
     adds_up = bool(best.parts and best.untaxed_shown and attested)
     other = [figure.size for figure in best.odd if figure.role in _TOTALS]
+    if not best.parts and amounts.unprinted_total and not amounts.shown(best.gross) and best.gross not in amounts.runs:
+        other += amounts.sizes(Role.DUE)
+    if amounts.unprinted_total not in (None, best.gross) and not best.parts:
+        other.append(amounts.unprinted_total or 0)
     other += [rival.gross for rival in rivals if rival.gross != best.gross]
     if other:
         reason = say("The total may be {total} or {other}.", total=total, other=Money(other[0], currency))
@@ -224,7 +252,8 @@ def _is_change(amounts: Amounts, best: Totals) -> bool:
 def _loose_amounts(amounts: Amounts, best: Totals) -> list[Figure]:
     """Amounts that stand alone in a column under the total, where a total with an unknown label would."""
     last = max((figure.place for figure in amounts.shown(best.gross)), default=(0, 0))
-    unnamed = amounts.by_role.get(Role.NONE, [])
+    page = amounts.document.lines[last[0]].page
+    unnamed = [figure for figure in amounts.by_role.get(Role.NONE, []) if figure.span.line.page == page]
     return [
         figure for figure in unnamed if figure.place > last and len(figure.span.cell.text) < len(figure.span.text) + 7
     ]

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import product
 
 from voran.readers.pages.breakdown import Part, candidates, fits, item_sums, printed_rates
-from voran.readers.pages.figures import Figure, FigureRow, Role
+from voran.readers.pages.figures import WITHHELD, Figure, FigureRow, Role
 from voran.readers.pages.layout import Document
 
 # How well a label vouches for an amount as the gross total.
@@ -26,6 +27,7 @@ NO_TAX_DUE = re.compile(
 _PAYMENT = re.compile(
     r"virement|uberweisung|transfer|gutschein|voucher|gift card|guthaben|credit|abzgl|abzuglich|\bless\b"
 )
+_ROUNDING = "rundung|rounding|arrondi|afronding"
 _MOST_TOTALS = 8
 _MOST_BREAKDOWNS = 60
 
@@ -103,7 +105,17 @@ class Amounts:
             to_rappen or (abs(rest) <= 4 and bool(self.shown(rest))) or (abs(rest) == 1 and not self.document.scanned)
         )
 
+    @cached_property
+    def unprinted_total(self) -> int | None:
+        """The total of a page that shows only its items, a payment and the rest."""
+        paid = sum(self.sizes(Role.PAID, Role.PREPAID) - self.sizes(Role.DUE))
+        if not paid or not self.sizes(Role.DUE) or self.sizes(Role.GROSS, Role.TOTAL, Role.TAX) - {0}:
+            return None
+        return paid + self.by_role[Role.DUE][-1].size
+
     def label_weight(self, gross: int) -> float:
+        if gross == self.unprinted_total:
+            return 3
         if gross == self.net_is_all:
             return max(2, *(_AS_GROSS.get(figure.role, 0) for figure in self.shown(gross)))
         return max((_AS_GROSS.get(figure.role, 0) for figure in self.shown(gross)), default=-1.5)
@@ -117,7 +129,7 @@ def readings(amounts: Amounts) -> list[Totals]:
     """All different readings, the best first."""
     labelled = {figure.size for role in _AS_GROSS for figure in amounts.by_role.get(role, ()) if figure.cents}
     grosses = sorted(labelled, key=lambda size: (-amounts.label_weight(size), -size))[:_MOST_TOTALS]
-    grosses += [*sorted(labelled)[-1:], *filter(None, [amounts.net_is_all])] + [
+    grosses += [*sorted(labelled)[-1:], *filter(None, [amounts.net_is_all, amounts.unprinted_total])] + [
         cash - change
         for cash in sorted(amounts.sizes(Role.CASH))[-2:]
         for change in sorted(amounts.sizes(Role.CHANGE))[-2:]
@@ -196,7 +208,8 @@ def _fitted(amounts: Amounts, gross: int, parts: list[Part]) -> Totals | None:
 
 
 def _is_untaxed(figure: Figure) -> bool:
-    return figure.role is Role.NONE and bool(_UNTAXED.search(figure.span.line.low))
+    without = figure.role is Role.NET and re.search(r"\(ohne (?:ust|mwst)", figure.label)
+    return bool(without or (figure.role is Role.NONE and _UNTAXED.search(figure.span.line.low)))
 
 
 def _absorbed(parts: list[Part], rest: int) -> list[Part]:
@@ -221,7 +234,9 @@ def _settle_payments(amounts: Amounts, totals: Totals) -> None:
     for due in reversed([*amounts.by_role.get(Role.GROSS, ()), *amounts.by_role.get(Role.DUE, ())][-12:]):
         if due.size == gross or (not due.cents and gross not in deductions):
             continue
-        if due.role is Role.DUE and abs(due.size - gross) <= 4:
+        named = _ROUNDING if due.size > gross else f"{_ROUNDING}|{WITHHELD}"
+        explained = any(re.search(named, figure.span.line.low) for figure in amounts.shown(gross - due.size))
+        if due.role is Role.DUE and (abs(due.size - gross) <= 4 or explained):
             totals.payable = due.size
             return
         for left in (due.size, -due.size):

@@ -1,0 +1,127 @@
+"""Fuzzes the parsers with atheris. Run as `python -m benchmarks.fuzz [TARGET...] [--seconds 60]`.
+
+Any exception other than Unreadable is a fault, and so is an input that takes over 10 s. The input is then saved in
+the temporary folder. The first inputs are the public samples in ../shared.
+"""
+
+import argparse
+import io
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from contextlib import suppress
+from email.message import EmailMessage
+from pathlib import Path
+
+SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
+LONGEST = 24_000
+ODD_VALUES = (
+    *(b"", b" ", b"-", b"0", b"-0", b".", b",", b"NaN", b"sNaN", b"Infinity", b"1e999999", b"1e-999999", b"1_0"),
+    *(b"9" * 30, b"9" * 5000, b"00000000", b"0001-01-01", b"9999-12-31T23:59:59-23:00", b"31.12.9999", b"2026-02-30"),
+    *map(str.encode, ("²", "١٢", "İ", "ß", "{0}", "100", "-100")),
+)
+
+
+def samples(*patterns):
+    return [path.read_bytes() for pattern in patterns for path in sorted(SAMPLES.glob(pattern))]
+
+
+def containers():
+    table = b"Datum;Name;Betrag\n01.07.2026;A;-1,50\n"
+    packed, mail = io.BytesIO(), EmailMessage()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("ä/a.csv", table)
+    mail["From"], mail["Subject"] = "Büro <a@firm.example>", "Rechnung für Juli"
+    mail.set_content("<p>Rechnung 7</p><table><tr><td>Summe</td><td>5,00 €</td></table>", "html")
+    plain = mail.as_bytes()
+    mail.add_attachment(packed.getvalue(), "application", "zip", filename="März.zip")
+    return [packed.getvalue(), plain, mail.as_bytes()]
+
+
+def page_texts():
+    from tests.readers.pages.printed import batches
+
+    bodies = (case.body for cases in batches().values() for case in cases)
+    return [re.sub(r"\[\[|[>~#*^]", "", body).replace("//", "\n").replace("|", "   ").encode() for body in bodies]
+
+
+SEEDS = {
+    "tables": lambda: samples("bank/csv/*", "bank/paypal/*", "bank/stripe/*"),
+    "datev": lambda: [*samples("bank/datev/*"), "Monat;Währung;Kurs\n2026-07;USD;1,1677\n".encode()],
+    "mt940": lambda: samples("bank/mt940/*"),
+    "camt": lambda: samples("bank/camt/*"),
+    "einvoice": lambda: samples("invoices/einvoice/*"),
+    "containers": containers,
+    "pages": page_texts,
+}
+
+
+def fuzz(target, seconds):
+    import atheris
+
+    with atheris.instrument_imports(include=["voran"]):
+        import msgspec
+
+        from tests.invoices import OWN
+        from voran.books.classify import classify
+        from voran.errors import Unreadable
+        from voran.readers import camt, einvoice, files, mails, summary  # noqa: F401 (to instrument them)
+        from voran.readers.pages.layout import Document, typed_rows
+        from voran.readers.pages.reading import read_document
+        from voran.readers.records import Invoice, Record
+
+    def attempt(data):
+        with suppress(Unreadable):
+            if target == "pages":
+                rows = typed_rows(data.decode(errors="replace"))
+                records = [read_document(Document([rows], scanned=bool(len(data) % 2)), OWN)]
+            else:
+                records = files.read("file", data, own=OWN)
+            summary.summary(msgspec.json.decode(msgspec.json.encode(records), type=list[Record]))
+            for invoice in (record for record in records if isinstance(record, Invoice)):
+                classify(invoice, OWN, small_business=False)
+
+    def mutate(data, longest, seed):
+        """Mostly changes one value, since random bytes seldom leave XML or a table well-formed."""
+        chance = random.Random(seed)
+        values = list(re.finditer(rb'(?<=[>;"\n:])[^<>;"\n]+(?=[<;"\n])|\d[\d.,-]*', data))
+        if not values or chance.random() < 0.25:
+            return atheris.Mutate(data, longest)
+        value = chance.choice(values)
+        other = chance.choice([chance.choice(ODD_VALUES), chance.choice(values)[0], atheris.Mutate(value[0], 60)])
+        return (data[: value.start()] + other + data[value.end() :])[:longest]
+
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(each for each in SEEDS[target]() if len(each) <= LONGEST):
+            Path(corpus, str(number)).write_bytes(seed)
+        options = f"-max_total_time={seconds} -timeout=10 -max_len={LONGEST} -verbosity=0 -print_final_stats=1"
+        saved = f"-artifact_prefix={tempfile.gettempdir()}/voran-fuzz-{target}-"
+        atheris.Setup([sys.argv[0], corpus, saved, *options.split()], attempt, custom_mutator=mutate)
+        atheris.Fuzz()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", help=", ".join(SEEDS))
+    parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--here", action="store_true", help="run one target in this process, with all output")
+    args = parser.parse_args()
+    if args.here:
+        fuzz(args.targets[0], args.seconds)
+    failed = False
+    for target in args.targets or SEEDS:
+        command = [sys.executable, "-m", "benchmarks.fuzz", target, "--here", f"--seconds={args.seconds}"]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        runs = re.findall(r"number_of_executed_units: (\d+)", done.stderr)
+        print(f"{target}: {'FAULT after' if done.returncode else 'no fault in'} {''.join(runs)} inputs", flush=True)
+        if done.returncode:
+            failed = True
+            print(done.stdout[-2000:], *re.findall(r"ERROR: .*|Test unit written .*", done.stderr), sep="\n")
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()

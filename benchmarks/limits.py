@@ -1,0 +1,145 @@
+"""Tries each limit from both sides through `voran read`. Run as `python -m benchmarks.limits [LIMIT...]`.
+
+The command runs under a cap on memory and CPU time. What is within a limit must be read, and what is beyond it must
+be refused by name and soon.
+"""
+
+import argparse
+import io
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import zipfile
+from multiprocessing import get_context
+from pathlib import Path
+
+import pypdfium2
+from PIL import Image
+
+from tests.invoices import invoice_xml
+from tests.readers.pages.typeset import photograph, saved, typeset
+from voran.readers import limits
+
+MEMORY, SECONDS, SECONDS_TO_REFUSE = 4096 * limits.MEGABYTE, 120, 10
+TITLES, ROW = b"Datum;Name;Betrag\n", b"01.07.2026;Kiosk;-1,50\n"
+PAGE = ["@ 20 190r", "# Rechnung Nr. R-17", "Datum: 14.04.2026", "19 % USt | 190,00 €", "Gesamtbetrag | 1.190,00 €"]
+XML = invoice_xml("R-1", "2026-07-03", [("100.00", 19, "Work")])
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for number, member in enumerate(members):
+            archive.writestr(str(number), member)
+    return file.getvalue()
+
+
+def nested(depth):
+    return zipped([nested(depth - 1)]) if depth else TITLES + ROW
+
+
+def long_table(size):
+    row = ROW.replace(b"Kiosk", b"Kiosk " * 200)
+    return (TITLES + row * (size // len(row) - 1)).ljust(size, b"\n")
+
+
+def xml_with(extra):
+    start, end = XML.rsplit(b"</", 1)
+    return start + extra + b"</" + end
+
+
+def large_xml(size):
+    """As with a large attachment."""
+    return xml_with(b"<a>" + b"A" * (size - len(XML) - 7) + b"</a>")
+
+
+def bomb(size):
+    """Packs 200 to 1."""
+    part = 128 * limits.MEGABYTE
+    return zipped([large_xml(part)] * (size // part) + [XML] * bool(size % part))
+
+
+def pdf(pages, lines=PAGE):
+    whole, file = pypdfium2.PdfDocument.new(), io.BytesIO()
+    whole.import_pages(pypdfium2.PdfDocument(typeset(lines)), [0] * pages)
+    whole.save(file)
+    return file.getvalue()
+
+
+def scans(pages):
+    page = photograph(typeset(PAGE), dpi=100).convert("L")
+    return saved(page, "TIFF", save_all=True, append_images=[page] * (pages - 1), compression="jpeg")
+
+
+def picture(pixels):
+    """With transparency, which costs most."""
+    page = pypdfium2.PdfDocument(typeset(PAGE))[0].render(scale=2).to_pil().convert("RGBA")
+    return saved(page.resize((10_000, -(-pixels // 10_000)), Image.Resampling.NEAREST), "PNG", compress_level=1)
+
+
+def receipt(characters):
+    items = "Posten 19 %   12,50 EUR\n" * (characters // 24)
+    return f"Rechnung Nr. 7\nSumme   5,00 EUR\n{items}"[:characters].encode()
+
+
+# The limit, what makes a file of that measure, and words of the refusal.
+CASES = {
+    "file-size": (limits.FILE_BYTES, long_table, "larger than"),
+    "rows": (limits.ROWS, lambda rows: TITLES + ROW * rows, "rows"),
+    "xml-size": (limits.XML_BYTES, large_xml, "larger than"),
+    "xml-elements": (
+        limits.XML_ELEMENTS,
+        lambda count: xml_with(b"<a/>" * (count - XML.count(b"<") + XML.count(b"</"))),
+        "elements",
+    ),
+    "xml-depth": (limits.XML_DEPTH, lambda depth: xml_with(b"<a>" * (depth - 1) + b"</a>" * (depth - 1)), "nested"),
+    "zip-files": (limits.ZIP_MEMBERS, lambda count: zipped([TITLES + ROW] * count), "holds more"),
+    "zip-size": (limits.ZIP_BYTES, bomb, "holds more"),
+    "zip-depth": (limits.ZIP_DEPTH, nested, "nested"),
+    "pages": (limits.PDF_PAGES, lambda pages: pdf(pages, PAGE[:1] + ["Posten | 12,50 €"] * 30 + PAGE[1:]), "limit is"),
+    "scans": (limits.SCANNED_PAGES, scans, "limit is"),
+    "pixels": (limits.PIXELS, picture, "megapixels"),
+    "text": (limits.TEXT_CHARACTERS, receipt, "too long"),
+}
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+
+
+def write(path, name, measure):
+    path.write_bytes(CASES[name][1](measure))
+
+
+def attempt(name, *, beyond):
+    limit, _, refusal = CASES[name]
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as printed:
+        path = Path(folder, "file")
+        # Made in another process, since a child's peak memory starts from that of its parent.
+        maker = get_context("fork").Process(target=write, args=(path, name, limit + beyond))
+        maker.start()
+        maker.join()
+        command = [sys.executable, "-m", "voran", "read", "--json", path]
+        child = subprocess.Popen(command, stdout=printed, stderr=printed, preexec_fn=cap)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode, seconds = os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
+        printed.seek(0)
+        start = printed.read(300).decode(errors="replace")
+    holds = refusal in start and child.returncode == 1 and seconds < SECONDS_TO_REFUSE if beyond else not status
+    verdict = ("refused" if beyond else "read") if holds else f"FAULT {child.returncode} {start}"
+    print(f"{name:13}{limit + beyond:>14,}{seconds:7.1f} s{usage.ru_maxrss // 1024:6} MB  {verdict}", flush=True)
+    return holds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("limits", nargs="*", help=", ".join(CASES))
+    results = [attempt(name, beyond=beyond) for name in parser.parse_args().limits or CASES for beyond in (False, True)]
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()
