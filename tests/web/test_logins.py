@@ -13,8 +13,9 @@ from voran.core import people
 from voran.core.access import role_of
 from voran.core.choices import Role
 from voran.core.models import Person
+from voran.core.secrets import unseal
 from voran.web import links, logins
-from voran.web.models import Attempt, Link
+from voran.web.models import Attempt, Link, Login
 
 NEW = {"new": "another four good words", "again": "another four good words"}
 OTHER = {"name": "Andere GmbH", "tax_number": "046/220/81984", "land": "BB", "vat_id": ""}
@@ -105,6 +106,13 @@ def test_a_second_factor_is_needed_and_each_code_works_once(owner):
     for _ in range(logins.TRIES_FOR_A_PERSON):
         second.press("Log in", code="000000")
     assert ("too many" in second.text, second.is_in, Visitor().open("/login/code/").url) == (True, False, "/login/")
+
+
+def test_the_database_does_not_give_the_second_factor_away(owner):
+    with_second_factor(owner)
+    stored = Login.objects.get(person__email="owner@example.com").totp_secret
+    assert logins.SECRET.fullmatch(unseal(stored))
+    assert unseal(stored) not in stored
 
 
 def test_the_command_line_lets_a_person_back_in(owner):

@@ -16,6 +16,7 @@ from django.utils.crypto import salted_hmac
 
 from voran.core.choices import Role
 from voran.core.models import Person
+from voran.core.secrets import seal, unseal
 from voran.errors import Refused
 from voran.web.models import Attempt, Login
 
@@ -64,7 +65,8 @@ def has_second_factor(person: Person) -> bool:
 def check_code(person: Person, code: str, address: str) -> None:
     with throttled(person.email, address):
         login = Login.objects.filter(person=person).exclude(totp_secret="")
-        step = _step_of(login.values_list("totp_secret", flat=True).first() or "", code)
+        sealed = login.values_list("totp_secret", flat=True).first()
+        step = _step_of(unseal(sealed) if sealed else "", code)
         if not login.filter(totp_step__lt=step).update(totp_step=step):
             raise Refused("This code has been used. Wait for the next one.")
 
@@ -80,7 +82,9 @@ def _step_of(secret: str, code: str) -> int:
 
 
 def add_second_factor(person: Person, secret: str, code: str) -> None:
-    Login.objects.update_or_create(person=person, defaults={"totp_secret": secret, "totp_step": _step_of(secret, code)})
+    Login.objects.update_or_create(
+        person=person, defaults={"totp_secret": seal(secret), "totp_step": _step_of(secret, code)}
+    )
 
 
 def remove_second_factor(person: Person) -> None:

@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("set_up", models.BooleanField(default=False)),
-                ("totp_secret", models.CharField(blank=True, max_length=64)),
+                ("totp_secret", models.TextField(blank=True)),
                 ("totp_step", models.BigIntegerField(default=0)),
             ],
         ),
