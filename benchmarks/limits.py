@@ -20,6 +20,7 @@ from PIL import Image
 
 from tests.invoices import invoice_xml
 from tests.readers.pages.typeset import photograph, saved, typeset
+from tests.readers.test_files import workbook
 from voran.readers import limits
 
 MEMORY, SECONDS, SECONDS_TO_REFUSE = 4096 * limits.MEGABYTE, 120, 10
@@ -79,6 +80,12 @@ def picture(pixels):
     return saved(page.resize((10_000, -(-pixels // 10_000)), Image.Resampling.NEAREST), "PNG", compress_level=1)
 
 
+def spread(cells):
+    """A short table and one stray cell."""
+    rows = ({"A1": "Datum", "B1": "Name", "C1": "Betrag"}, {"A2": "01.07.2026", "B2": "Kiosk", "C2": -1.5})
+    return workbook(*rows, {f"CV{-(-cells // 100)}": "x"})
+
+
 def receipt(characters):
     items = "Posten 19 %   12,50 EUR\n" * (characters // 24)
     return f"Rechnung Nr. 7\nSumme   5,00 EUR\n{items}"[:characters].encode()
@@ -88,6 +95,7 @@ def receipt(characters):
 CASES = {
     "file-size": (limits.FILE_BYTES, long_table, "larger than"),
     "rows": (limits.ROWS, lambda rows: TITLES + ROW * rows, "rows"),
+    "cells": (limits.WORKBOOK_CELLS, spread, "too large"),
     "xml-size": (limits.XML_BYTES, large_xml, "larger than"),
     "xml-elements": (
         limits.XML_ELEMENTS,

@@ -20,7 +20,7 @@ from voran.readers import limits, many, worker
     ids=["segmentation fault", "kill", "no memory", "hang"],
 )
 def test_a_death_is_a_refusal_and_the_next_call_works(call, monkeypatch):
-    monkeypatch.setattr(limits, "PAGE_SECONDS", 1)
+    monkeypatch.setattr(limits, "READING_SECONDS", 1)
     with pytest.raises(Unreadable, match="crashed, ran out of memory or took"):
         worker.isolated(*call)
     assert worker.isolated(abs, -1) == 1
@@ -42,8 +42,8 @@ def test_the_other_files_are_read_in_order_when_one_kills_its_worker(monkeypatch
     cases = [make(next(iter(layouts())), seed) for seed in range(7)]
     isolated = worker.isolated
 
-    def fatal_for_one(function, data, *rest):
-        return isolated(os.abort) if data is cases[2].pdf else isolated(function, data, *rest)
+    def fatal_for_one(function, *args):
+        return isolated(os.abort) if cases[2].pdf in args else isolated(function, *args)
 
     monkeypatch.setattr(worker, "isolated", fatal_for_one)
     outcomes = list(many.read_all([(f"{index}.pdf", case.pdf) for index, case in enumerate(cases)]))

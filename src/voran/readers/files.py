@@ -12,7 +12,7 @@ from voran.readers.sheets import csv_sheets, encoding_of, workbook_sheets
 from voran.readers.swift import is_mt940, read_mt940
 from voran.readers.tables import read_sheet, refuse_unknown_table
 
-__all__ = ["check_columns", "is_litter", "is_slow", "read", "unpack"]
+__all__ = ["check_columns", "is_litter", "is_slow", "may_crash", "read", "unpack"]
 
 _IMAGE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)", re.DOTALL
@@ -27,6 +27,11 @@ _HEAD = 4096
 def is_slow(data: bytes) -> bool:
     """Whether the file is a PDF or an image, which may need text recognition."""
     return _IMAGE.match(data) is not None or (b"%PDF-" in data[:1024] and not is_zip(data) and not is_mail(data))
+
+
+def may_crash(data: bytes) -> bool:
+    """Whether native libraries read it, which end the whole process when they fail."""
+    return is_slow(data) or is_zip(data) or data.startswith(_OLD_OFFICE)
 
 
 def read(

@@ -18,5 +18,5 @@ TAX_RATES = 100  # of an e-invoice
 PDF_PAGES = 500
 PDF_CHARACTERS = 3_000_000
 SCANNED_PAGES = 40
-PAGE_SECONDS = 600  # for one PDF or picture
+READING_SECONDS = 600  # for one PDF, picture or workbook
 PIXELS = 120_000_000

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -60,8 +61,8 @@ def read_all(
     named: Sequence[tuple[str, bytes]], columns: Sequence[Mapping[str, str]] = (), own: Party | None = None
 ) -> Iterator[Outcome]:
     """The outcomes, in the order given."""
-    slow = [index for index, (_, data) in enumerate(named) if files.is_slow(data)]
-    if not slow:
+    apart = [index for index, (_, data) in enumerate(named) if files.may_crash(data)]
+    if not apart:
         yield from (_read_one(*each, columns, own) for each in named)
         return
     from concurrent.futures import ThreadPoolExecutor
@@ -69,10 +70,10 @@ def read_all(
     from voran.readers.worker import end_idle
 
     cores = os.cpu_count() or 1
-    workers = max(1, min(cores, _MOST_WORKERS, len(slow) // _FILES_FOR_A_WORKER))
+    workers = max(1, min(cores, _MOST_WORKERS, len(apart) // _FILES_FOR_A_WORKER))
     pool = ThreadPoolExecutor(workers)
     try:
-        started = {index: pool.submit(_read_pages, named[index][1], own, cores // workers) for index in slow}
+        started = {index: pool.submit(_read_apart, cores // workers, *named[index], columns, own) for index in apart}
         for index, each in enumerate(named):
             yield started.pop(index).result() if index in started else _read_one(*each, columns, own)
     finally:
@@ -80,17 +81,17 @@ def read_all(
         end_idle(keep=1)
 
 
-def _read_pages(data: bytes, own: Party | None, threads: int) -> Outcome:
+def _read_apart(threads: int, *file: Any) -> Outcome:
     from voran.readers.worker import isolated
 
     try:
-        return isolated(_read_with_threads, data, own, threads)
+        return isolated(_read_with_threads, threads, *file)
     except Unreadable as error:
         return Outcome(problem=error.text)
 
 
-def _read_with_threads(data: bytes, own: Party | None, threads: int) -> Outcome:
+def _read_with_threads(threads: int, *file: Any) -> Outcome:
     from voran.readers.pages import limit_threads
 
     limit_threads(threads)
-    return _read_one("", data, (), own)
+    return _read_one(*file)

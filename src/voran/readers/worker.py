@@ -1,4 +1,4 @@
-"""Runs PDFium, the picture decoders and OCR in a process of their own, so that a crash or a hang costs one file.
+"""Runs PDFium, OCR and other native code in a process of its own, so that a crash or a hang costs one file.
 
 A process pool would not do: one death fails all its jobs, and its workers outlive a parent that is killed.
 """
@@ -44,13 +44,13 @@ def isolated(function: Callable[..., Result], *args: object) -> Result:
     """The function's result, or `Unreadable`."""
     worker = _idle_worker() or _Worker()
     try:
-        answer = worker.ask((limits.PAGE_SECONDS, function, args))
+        answer = worker.ask((limits.READING_SECONDS, function, args))
     except (OSError, EOFError, pickle.UnpicklingError) as error:
         worker.end()
         raise Unreadable(
             "Reading this file crashed, ran out of memory or took more than {minutes} minutes. "
-            "Import it again, or save it anew as a PDF or JPEG.",
-            minutes=limits.PAGE_SECONDS // 60,
+            "Import it again, or save it anew as PDF, JPEG or CSV.",
+            minutes=limits.READING_SECONDS // 60,
         ) from error
     _idle[os.getpid()].append(worker)
     if isinstance(answer, Unreadable):
@@ -94,7 +94,7 @@ def _answer(function: Callable[..., object], args: tuple[object, ...]) -> object
         raise
     except Exception as error:
         return Unreadable(
-            "Voran failed on this file ({cause}). Save it anew as a PDF or JPEG, and report the fault.",
+            "Voran failed on this file ({cause}). Save it anew as PDF, JPEG or CSV, and report the fault.",
             cause=repr(error)[:200],
         )
 

@@ -297,3 +297,7 @@ def test_a_retention_lowers_only_what_is_payable():
 def test_letters_that_come_one_by_one_keep_their_words():
     letters = [Piece(letter, at, at + 1, 0, 2) for at, letter in enumerate("Frühere Rechnung") if letter != " "]
     assert Document([[letters]]).text == "Frühere Rechnung"
+
+
+def test_an_address_whose_town_is_misread_breaks_nothing():
+    assert read(head="@ 20 190r\nVerkäufer\nMessebau West GmbH\n60734 Posen @").gross == 119000

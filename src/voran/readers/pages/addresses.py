@@ -178,7 +178,7 @@ def _block(document: Document, cell: Span, earlier: list[Address]) -> Address | 
     last = under if under and stated else cell
     name = _name(cells[:-1] if _STREET.search(cells[-1].low) else cells)
     start = next((at + 1 for at, above in enumerate(cells) if name and name in above.text), len(cells) - 1)
-    lines = [_value(part) for part in [*cells[start:], cell] if not re.search(r"\w: ?$|@", part.text)]
+    lines = [_value(part) for part in cells[start:] if not re.search(r"\w: ?$|@", part.text)] + [_value(cell)]
     return Address(name, lines, stated or _country(cell.text) or country, role, cells[0], last, False)
 
 
