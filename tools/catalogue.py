@@ -1,0 +1,91 @@
+"""Brings the German catalogue in line with the source, keeping the translations that still apply."""
+
+import ast
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract
+from babel.messages.pofile import generate_po, read_po
+from django.utils.translation.template import templatize
+
+PACKAGE = Path(__file__).parents[1] / "src" / "voran"
+GERMAN = PACKAGE / "locale" / "de" / "LC_MESSAGES" / "django.po"
+# Babel's own header holds dates, which would change with every run.
+HEADER = r"""# Voran in German. `make catalogue` adds new messages and drops unused ones.
+msgid ""
+msgstr ""
+"Language: de\n"
+"Plural-Forms: nplurals=2; plural=(n != 1);\n"
+"Content-Type: text/plain; charset=utf-8\n"
+
+"""
+MessageId = str | tuple[str, str]
+
+
+def messages(package: Path = PACKAGE) -> list[MessageId]:
+    """Every template in the source. One with a plural is a pair."""
+    modules = [ast.parse(path.read_bytes()) for path in package.rglob("*.py")]
+    markers = dict.fromkeys({"say", *_refusals(modules)}, 1) | {"say_count": 2}
+    found = {each for module in modules for each in _literals(module, markers | _help_marker(module))}
+    for path in package.rglob("*.html"):
+        found.update(_in_template(path.read_text("utf-8")))
+    return sorted(found, key=lambda each: each if isinstance(each, tuple) else (each, ""))
+
+
+def read() -> Catalog:
+    with GERMAN.open("rb") as file:
+        return read_po(file, abort_invalid=True)
+
+
+def write(catalogue: Catalog) -> None:
+    for message in catalogue:
+        message.flags &= {"fuzzy"}  # Babel takes "19 % of" for a format
+    GERMAN.write_text(HEADER + "".join(generate_po(catalogue, width=120, omit_header=True)).rstrip() + "\n", "utf-8")
+
+
+def updated() -> Catalog:
+    known, catalogue = {message.id: message.string for message in read()}, Catalog("de")
+    for each in messages():
+        catalogue.add(each, known.get(each, ("", "") if isinstance(each, tuple) else ""))
+    return catalogue
+
+
+def _name(node: ast.expr) -> str:
+    return getattr(node, "id", "") or getattr(node, "attr", "")
+
+
+def _refusals(modules: list[ast.Module]) -> set[str]:
+    classes = [node for module in modules for node in ast.walk(module) if isinstance(node, ast.ClassDef)]
+    names = {"Refused"}
+    while more := {each.name for each in classes if names & set(map(_name, each.bases))} - names:
+        names |= more
+    return names
+
+
+def _help_marker(module: ast.Module) -> dict[str, int]:
+    """Other functions are called `words` too."""
+    imported = any(isinstance(node, ast.ImportFrom) and node.module == "voran.cli.options" for node in module.body)
+    defined = any(isinstance(node, ast.FunctionDef) and node.name == "words" for node in module.body)
+    return {"words": 1} if imported or defined else {}
+
+
+def _literals(tree: ast.AST, markers: dict[str, int]) -> Iterator[MessageId]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and (count := markers.get(_name(node.func))):
+            given = [each.value for each in node.args[:count] if isinstance(each, ast.Constant)]
+            if len(given) == count:
+                yield (str(given[0]), str(given[1])) if count == 2 else str(given[0])
+
+
+def _in_template(source: str) -> Iterator[MessageId]:
+    # Django blots out all but the gettext calls. Python's tokenizer minds only the indentation.
+    calls = "\n".join(line.strip() for line in templatize(source).splitlines())
+    return (found for _, found, _, _ in extract("python", BytesIO(calls.encode())))
+
+
+if __name__ == "__main__":
+    write(catalogue := updated())
+    untranslated = sum(not all(each.string if each.pluralizable else [each.string]) for each in catalogue if each.id)
+    print(f"{len(catalogue)} messages, {untranslated} to translate in {GERMAN}")
