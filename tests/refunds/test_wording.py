@@ -77,3 +77,30 @@ def test_the_proposer_does_not_guess(text):
 def test_a_name_alone_gives_a_doubtful_proposal():
     sure, unsure = (Request(text=text, orders=tuple(ORDERS)) for text in ("refund order 1042", "refund me, Ute Kranz"))
     assert proposing.propose(sure).confidence > 0.7 > proposing.propose(unsure).confidence
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("Wenn das Paket morgen nicht kommt, will ich mein Geld zurück.", False),
+        ("Sollte die Ware nicht lieferbar sein, bitte ich um Erstattung.", False),
+        ("Liefern Sie bis Montag. Andernfalls verlange ich die Rückzahlung.", False),
+        ("If it is not here by Friday I want a refund.", False),
+        ("Please refund me if it cannot be repaired.", False),
+        ("Send a new one, otherwise I want my money back.", False),
+        ("Please disregard my earlier refund request.", False),
+        ("I would like to cancel my refund.", False),
+        ("Hiermit ziehe ich meinen Widerruf zurück.", False),
+        ("Meine Bitte um Erstattung hat sich erledigt.", False),
+        ("Ich behalte den Tisch, wenn Sie mir 15 Prozent erstatten.", True),
+        ("Bitte erstatten Sie den Betrag, wenn möglich noch heute.", True),
+        ("I would be glad if you could refund the order.", True),
+        ("Please refund it. Call me if you have questions.", True),
+        ("Bitte erstatten, sonst gehe ich zum Anwalt.", True),
+        ("Please cancel my order and refund me.", True),
+        ("Please cancel and refund.", True),
+        ("I no longer need the lamp, please refund it.", True),
+    ],
+)
+def test_a_condition_or_a_withdrawal_asks_for_no_money(text, asks):
+    assert wording.asks_for_money(text) is asks

@@ -34,7 +34,7 @@ _ASKS = _any(_UNDOES)
 _WISHES = _any(
     r"\b(?:bitten?|möchten?|hätten?|will|wollen|erwarten?|forder[en]|verlangen?|wünschen?|hiermit|trete|widerrufen?"
     r"|könn\w+ (?:sie|ihr)|kannst|würden|wenn sie|please|pls|want|like|need|request|expect|kindly|hereby"
-    r"|(?:can|could|would|will) (?:you|i|we))\b"
+    r"|(?:can|could|would|will) (?:you|i|we)|if you (?:could|would))\b"
     rf"|^\W*(?:{_UNDOES})|[,:] ?(?:refund|cancel)\b"
 )
 _ENQUIRES = _any(r"^\W*(?:what|how|which|was|wie(?! besprochen| vereinbart| telefon)|welche|gibt es)\b.*\?")
@@ -43,6 +43,20 @@ _DECLINES = _any(
     rf" (?:(?:an?|any|the|my|einer?|der|das|want|need|for|to|issue) ){{0,3}}(?:{_UNDOES})"
     rf"|\bnicht (?:mehr )?(?:{_UNDOES})|(?:{_UNDOES})\w* (?:brauche|möchte|will|ist|is)\w* (?:ich |wir )?(?:nicht|not)"
 )
+_WITHDRAWS = _any(
+    r"\b(?:ignor|disregard|forget|withdraw|retract|cancel|take back)\w* (?:my|our|the|this|that) (?:(?!and )\w+ ){0,2}"
+    r"(?:request|claim|complaint|refund)"
+    r"|never ?mind|no longer (?:(?:need|want)\w* (?:an?|the|my) (?:refund|money)|necessary|required)"
+    r"|\b(?:ignorieren?|vergessen|vergiss) (?:\w+ ){0,4}\w*(?:anfrage|antrag|erstattung|reklamation|mail|nachricht)"
+    r"|(?:anfrage|antrag|erstattung|reklamation|widerruf|stornierung)\w* [^.!?]{0,60}(?:ignorieren|vergessen)"
+    r"|\b(?:zieh|nehm)en? [^.!?]{0,40}(?:anfrage|antrag|forderung|reklamation|widerruf|stornierung)[^.!?]{0,60}zurück"
+    r"|\bhat sich [^.!?]{0,40}erledigt|gegenstandslos|hinfällig|nicht mehr (?:nötig|notwendig|erforderlich)"
+)
+_IF = _any(
+    r"\b(?:falls|wenn|sofern|sollten? (?:d\w+|es|sie|ich)|if|unless|in case)\b"
+    r"(?! (?:\w+ )?(?:möglich|geht|possible)| you (?:please|don'?t mind))"
+)
+_OTHERWISE = _any(r"\b(?:andernfalls|anderenfalls|ansonsten|sonst|otherwise|or else|failing that)\b")
 _PART = _any(
     r"teil(?:weise|betrag|erstatt|rück|storn)|anteilig|\beinen teil|partial|\bpart of|differen[zc]|versandkosten"
     r"|\bporto|shipping (?:cost|fee|charge)|postage|\bone of|\b(?:ein|eine[rsn]?|eins|zwei|drei) (?:der|von)\b"
@@ -79,8 +93,19 @@ _REASONS = {
 def asks_for_money(text: str) -> bool:
     """To mention a refund is not to ask for one: the sentence must also wish for it, or name its sum."""
     sentences = (each for each in _SENTENCES.split(text) if _ASKS.search(each) and not _ENQUIRES.search(each))
-    wished = any(_WISHES.search(each) or amounts_in(each, 100) for each in sentences)
-    return wished and not _DECLINES.search(text.replace("’", "'"))
+    wished = any((_WISHES.search(each) or amounts_in(each, 100)) and not _is_conditional(each) for each in sentences)
+    text = text.replace("’", "'")
+    return wished and not _DECLINES.search(text) and not _WITHDRAWS.search(text)
+
+
+def _is_conditional(sentence: str) -> bool:
+    """The refund hangs on something else. In “I keep it if you refund 10 %”, it is itself the condition."""
+    if (otherwise := _OTHERWISE.search(sentence)) and not _ASKS.search(sentence[: otherwise.start()]):
+        return True
+    if not (condition := _IF.search(sentence)):
+        return False
+    before, rest = sentence[: condition.start()], sentence[condition.end() :]
+    return bool(_ASKS.search(before)) or not before.strip() or not _ASKS.search(rest.partition(",")[0])
 
 
 def reason_in(text: str) -> Reason:
