@@ -13,7 +13,7 @@ from tests.invoices import OWN, SUPPLIER
 from voran import agents
 from voran.agents import monitoring
 from voran.agents.refusals import Refusal
-from voran.books import proposing
+from voran.books import intake, proposing
 from voran.books.proposing.printed import Printed, check, parsed
 from voran.books.suppliers import Suppliers
 from voran.filing import trail
@@ -36,10 +36,11 @@ def test_a_built_in_reading_is_a_run_that_the_trail_names(firm):
 
 
 def test_a_built_in_reading_that_a_gate_refuses_becomes_a_question(firm, monkeypatch):
-    from voran.readers.pages import files
+    def misread(*args, read=intake.read_all):
+        for outcome in read(*args):
+            yield structs.replace(outcome, records=[structs.replace(outcome.records[0], gross=99900, payable=None)])
 
-    read = files.read_document
-    monkeypatch.setattr(files, "read_document", lambda *args: structs.replace(read(*args), gross=99900, payable=None))
+    monkeypatch.setattr(intake, "read_all", misread)
     firm.take(page(*CLEAR))
     assert last_run(firm)["code"] == "not_in_source"
     assert "reading" in [doubt.field for doubt in firm.books.document("D1").invoice.doubts]
@@ -246,3 +247,11 @@ def test_an_outside_reading_waits_for_a_person_whatever_confirms_it(firm):
     assert (firm.books.document("D1").gross, asks(firm)) == (11900, True)
     firm.book("D1")
     assert proposing.hand_in(firm.access, "document", "D1", printed("238", "200", "38"))["code"] == "already_decided"
+
+
+def test_a_second_reading_cannot_change_a_total_that_the_bank_has_confirmed(firm):
+    firm.take(page(*IN_WORDS))
+    pays(firm)
+    proposing.hand_in(firm.access, "document", "D1", printed())
+    second = proposing.hand_in(firm.access, "document", "D1", printed("238", "200", "38"))
+    assert (second["effect"], firm.books.document("D1").gross) == ("unchanged", 11900)

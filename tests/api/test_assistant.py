@@ -5,13 +5,16 @@ import base64
 import os
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.api.world import SECRET, rows_of
 from tests.firm import statement
 from tests.invoices import invoice_xml
+from voran.api.assistant import Tools
 from voran.books.models import StoredDecision
 from voran.core import audit
+from voran.errors import Refused
 from voran.filing.models import Run
 
 Q4 = {"period": "2026-Q4"}
@@ -26,6 +29,7 @@ CALLS = [
     ("propose_refund", {"text": "refund order 1044, it came broken"}, False),
     ("prepare_return", Q4, True),
     ("list_returns", {}, True),
+    ("search_orders", {"text": "order 1044"}, True),
     ("search_transactions", {"open": True}, True),
     ("search_documents", {"unpaid": True}, True),
     ("get_proposal_schema", {"kind": "match"}, True),
@@ -71,8 +75,19 @@ def test_the_server_of_another_company_reads_and_changes_nothing_here(world):
     assert rows_of(world.firm.company) == before
 
 
+def test_an_assistants_own_refund_proposal_passes_the_gates_and_waits(world):
+    tools, text = Tools(world.firm.access.company_id), "Order 1044: twelve of them leak, 20 € would be fair."
+    [order] = tools.search_orders(text)["orders"]
+    proposal = {"order": order.id, "reason": "damaged", "cents": 2000, "confidence": 1, "references": [order.id]}
+    with pytest.raises(Refused, match="neither in the request"):
+        tools.propose_refund(text, proposal | {"cents": 2500})
+    refund = tools.propose_refund(text, proposal, "test")
+    assert (refund["state"], refund["amount"], world.shop.paid_out()) == ("proposed", "20.00", [])
+
+
 def test_bad_input_is_refused_with_its_cause(firm, tmp_path):
     (path := tmp_path / "konto.csv").write_bytes(content := statement(("2026-08-03", "119.00", "Kiosk")))
+    firm.bank(("2026-08-04", "119.00", "Kiosk"))
     _, (by_path, by_content, gated, nul, approving) = session(
         firm,
         ("hand_in_file", {"name": str(path), "content": str(path) + "?"}),

@@ -92,6 +92,12 @@ def test_a_folder_that_was_made_anew_is_read_again_and_nothing_counts_twice(box)
     assert box.numbers() == ["V-1", "V-2", "V-3"]
 
 
+def test_a_strangers_invoice_is_not_deducted_unasked(box):
+    box.put(invoice("V-1"))
+    box.connect()
+    assert box.firm.tasks()["unverified_documents"] == ["D1"]
+
+
 def test_mails_that_are_no_invoice_make_no_task(box):
     box.put(
         mail("Mittagessen?", "Um zwölf am Markt?"),

@@ -14,12 +14,14 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from voran import __version__
+from voran.agents.workflow import json_schema
 from voran.api import finding
 from voran.api.shapes.books import DocumentSearch, TransactionSearch
 from voran.api.shapes.common import Id, Limit, Offset, PeriodText, Window, Words, check_texts
 from voran.books import proposing, views
 from voran.books.answers import books_for
 from voran.books.candidates import candidates
+from voran.books.decisions import Sender
 from voran.books.intake import take_in
 from voran.books.ledger import Transaction
 from voran.core.access import Access
@@ -30,11 +32,13 @@ from voran.filing.models import Run
 from voran.readers.limits import MEGABYTE
 from voran.refunds import requesting
 from voran.refunds import views as refund_views
+from voran.refunds.proposing import Proposal
 from voran.vat.kinds import Kind
 from voran.vat.periods import Period
 
 P = ParamSpec("P")
 Data = dict[str, Any]
+RefundText = Annotated[str, Field(max_length=requesting.LONGEST_REQUEST)]
 ProposalKind = Literal["transaction", "document", "match"]
 FILE_BYTES, PROPOSAL_BYTES = 32 * MEGABYTE, 100_000
 MOST_ITEMS, MOST_CHARACTERS = 25, 20_000  # of a blocker and of a document's text, to spare the assistant's context
@@ -119,20 +123,30 @@ class Tools:
         content: Annotated[str, Field(max_length=FILE_BYTES * 4 // 3 + 4)],
         encoding: Literal["base64", "text"] = "base64",
     ) -> Data:
-        """Takes in a statement, invoice, receipt or ZIP of up to 32 MB, given by its content."""
+        """Takes in a statement, invoice, receipt or ZIP of up to 32 MB, given by its content.
+
+        An invoice then waits for a person to confirm it. A statement counts only once a person lets it in.
+        """
         try:
             data = content.encode() if encoding == "text" else base64.b64decode("".join(content.split()), validate=True)
         except (binascii.Error, ValueError):
             raise Refused("The content is no base64. For plain text, set the encoding to “text”.") from None
-        return {"files": [each.data() for each in take_in(self._access, [(name, data)])]}
+        return {"files": [each.data() for each in take_in(self._access, [(name, data)], sender=Sender.ASSISTANT)]}
 
     def list_refunds(self, open: bool = True, limit: Limit = 50, offset: Offset = 0) -> Data:
         """Refunds to customers, newest first. `open` keeps those without a last word."""
         return {"refunds": refund_views.list_refunds(self._access, open_only=open, skip=offset, limit=limit)}
 
-    def propose_refund(self, text: Annotated[str, Field(max_length=requesting.LONGEST_REQUEST)]) -> Data:
-        """Proposes a refund from a customer's words, which must name the order. Only an owner's approval pays it."""
-        return requesting.request(self._access, text)
+    def search_orders(self, text: RefundText) -> Data:
+        """The orders that a customer's words name, in cents, and the JSON Schema of a refund's proposal."""
+        return {"orders": requesting.orders_named(self._access, text), "schema": json_schema(Proposal)}
+
+    def propose_refund(self, text: RefundText, proposal: Data | None = None, agent: Words = "") -> Data:
+        """Proposes a refund from a customer's words, which must name the order. Only an owner's approval pays it.
+
+        Voran reads the words itself, unless you give your own `proposal`. That must pass the same gates.
+        """
+        return requesting.request(self._access, text, proposal=proposal and _bounded(proposal), agent=agent)
 
     def _run(self, period: str, kind: Kind) -> Run:
         return runs.newest(self._access.company(), kind, Period.parse(period))

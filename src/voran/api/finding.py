@@ -1,6 +1,5 @@
 """Searches and trails a page at a time, for the REST API and for assistants alike."""
 
-from collections import defaultdict
 from typing import Any
 
 import msgspec
@@ -9,8 +8,6 @@ from voran.api.shapes.books import DocumentSearch, TransactionSearch
 from voran.api.shapes.common import Window
 from voran.books import views
 from voran.books.answers import books_for
-from voran.books.ledger import Books
-from voran.books.memo import per_books
 from voran.core.access import Access
 from voran.filing import agenda, payments
 from voran.filing import views as run_views
@@ -20,36 +17,22 @@ from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 from voran.vat.treatments import TREATMENTS, Side, treatment_named
 
-# So that the pages after the first cost nothing.
-_transactions, _documents = per_books(views.find_transactions), per_books(views.find_documents)
-
-
-@per_books
-def _numbers_by_treatment(books: Books) -> dict[str, set[int]]:
-    numbers = defaultdict(set)
-    for transaction in books.transactions:
-        for name in views.treatments_of(books, transaction):
-            numbers[name].add(transaction.number)
-    return numbers
-
 
 def transactions(access: Access, search: TransactionSearch) -> dict[str, Any]:
     books = books_for(access)
-    found = _transactions(
+    found = views.find_transactions(
         books,
         period=Period.parse(search.period) if search.period else None,
         text=search.text,
         account=search.account,
+        treatment=search.treatment and treatment_named(search.treatment).name,
         open=search.open,
     )
-    if search.treatment:
-        numbers = _numbers_by_treatment(books).get(treatment_named(search.treatment).name, set())
-        found = [each for each in found if each.number in numbers]
     return search.of(found, lambda each: views.transaction_data(books, each))
 
 
 def documents(access: Access, search: DocumentSearch) -> dict[str, Any]:
-    found = _documents(
+    found = views.find_documents(
         books_for(access),
         period=Period.parse(search.period) if search.period else None,
         text=search.text,

@@ -74,7 +74,7 @@ def revoke(access: Access, token_id: int) -> Token:
 
 
 def recognise(secret: str) -> tuple[Token, Access] | None:
-    """A token acts with its person's role of this moment, and the log names both."""
+    """A token acts with its person's role of this moment, as far as its scopes need it. The log names both."""
     today = timezone.localdate()
     valid = Token.objects.filter(Q(expires=None) | Q(expires__gte=today), revoked_at=None)
     token = valid.select_related("person").filter(hash=_hash(secret)).first()
@@ -83,6 +83,8 @@ def recognise(secret: str) -> tuple[Token, Access] | None:
         return None
     if token.last_used != today:  # by the day, so that reading does not write
         Token.objects.filter(pk=token.pk).update(last_used=today)
+    needed = [Scope(each).role for each in token.scopes]  # lowest first
+    role = needed[-1] if role.includes(needed[-1]) else role
     return token, Access(token.company_id, f"{token.person.email} (token {token.pk})", role, token.person_id)
 
 

@@ -159,6 +159,18 @@ class RemoveFile(_Body, frozen=True, kw_only=True):
     reason: str = ""
 
 
+class Sender(StrEnum):
+    MAIL = auto()
+    ASSISTANT = auto()  # it can read the statements, and so write an invoice for any payment
+
+
+class Hold(_Body, frozen=True, kw_only=True):
+    """No person has vouched for this file. Undoing this does."""
+
+    sha256: str
+    sender: Sender
+
+
 class Columns(_Body, frozen=True, kw_only=True):
     """How to read a table whose columns are ambiguous."""
 
@@ -195,6 +207,7 @@ Body = (
     | AccountUse
     | AssignFile
     | RemoveFile
+    | Hold
     | Columns
     | VatIdCheck
     | Undo

@@ -1,6 +1,6 @@
 """From records, decisions and settings to tax entries. Pure, so the order of imports cannot change a return."""
 
-from voran.books import accounts, documents, entries, relations, verdicts
+from voran.books import accounts, documents, entries, held, relations, verdicts
 from voran.books.datev import counting, postings, vouchers
 from voran.books.ledger import Books
 from voran.books.matching import match_payments
@@ -18,6 +18,7 @@ def evaluate(books: Books) -> Books:
     verdicts.judge(books)
     documents.weigh_doubts(books)
     relations.question(books)
+    held.question(books)
     if posted:
         vouchers.set_aside(books, posted)
     books.entries = [*entries.of_documents(books), *entries.of_transactions(books), *entries.of_figures(books)]

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from voran.books import store
 from voran.books.accounts import is_iban
-from voran.books.decisions import AssignFile, Body, Columns, RemoveFile, Undo
+from voran.books.decisions import AssignFile, Body, Columns, Hold, RemoveFile, Sender, Undo
 from voran.books.evidence import PAGES
 from voran.books.models import Reading, Source
 from voran.core import audit, files
@@ -74,8 +74,12 @@ def take_in(
     columns: Mapping[str, str] | None = None,
     account: str = "",
     on_read: Callable[[str], object] = str,
+    sender: Sender | None = None,
 ) -> list[Taken]:
-    """`account` is for statements that do not name their own. `columns` is remembered once it has read a table."""
+    """`account` is for statements that do not name their own. `columns` is remembered once it has read a table.
+
+    `sender` is for files that anyone could have written: see `held.py`.
+    """
     access.require(Role.BOOKKEEPER)
     company = access.company()
     mappings = [each.mapping for each in store.decisions_of(company).bodies(Columns)]
@@ -96,8 +100,11 @@ def take_in(
         for file in step:
             files.put(file.data)
         with locked(access, Role.BOOKKEEPER) as current:
+            known = _readable(current, step) if sender else set()
             taken += _store(current, access, step)
             bodies = _decisions(current, step, account) if access.is_person else []
+            if sender:
+                bodies += [Hold(sha256=each, sender=sender) for each in sorted(_readable(current, step) - known)]
             if new_mapping and any(each.became is Became.STATEMENT for each in taken):
                 bodies.append(Columns(mapping=new_mapping))
                 new_mapping = None
@@ -226,10 +233,11 @@ def _taken(name: str, outcome: Outcome, document: int) -> Taken:
 
 
 def _decisions(company: Company, step: list[_File], account: str) -> list[Body]:
-    """Importing a file that was removed brings it back."""
+    """Importing a file that was removed or held brings it into the books."""
     digests = {file.sha256 for file in step}
     decisions = store.decisions_of(company)
     removals = tuple(each.number for each in decisions.of(RemoveFile) if each.body.sha256 in digests)
+    removals += tuple(each.number for each in decisions.of(Hold) if each.body.sha256 in digests)
     bodies: list[Body] = [Undo(numbers=removals)] if removals else []
     if account:
         assigned = {each.sha256: each.account for each in decisions.bodies(AssignFile)}

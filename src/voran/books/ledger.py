@@ -141,6 +141,14 @@ class Document(Struct, kw_only=True, eq=False):
         return self.replaced_by is None and self.treatments != ["ignore"]
 
     @property
+    def successor(self) -> "Document":
+        """The one that stands in its place after all copies and corrections, or itself."""
+        document = self
+        while document.replaced_by:
+            document = document.replaced_by
+        return document
+
+    @property
     def tax_on_top(self) -> bool:
         return any(TREATMENTS[part.treatment].tax_on_top for part in self.parts)
 
@@ -196,12 +204,12 @@ class Books:
     documents: list[Document]
     accounts: dict[str, Account] = field(default_factory=dict)
     transactions: list[Transaction] = field(default_factory=list)  # each payment once, by day
-    repeats: dict[int, Transaction] = field(default_factory=dict)  # by the numbers that other exports gave it
+    repeats: dict[int, Transaction] = field(default_factory=dict)  # by other exports' numbers; and all postings
     entries: list[Entry] = field(default_factory=list)
 
     @cached_property
     def _transactions(self) -> dict[int, Transaction]:
-        return {transaction.number: transaction for transaction in self.transactions} | self.repeats
+        return {transaction.number: transaction for transaction in self.transactions}
 
     @cached_property
     def _documents(self) -> dict[str, Document]:
@@ -217,10 +225,10 @@ class Books:
         return found
 
     def find_transaction(self, name: str) -> Transaction | None:
-        digits = name[1:]
-        return (
-            self._transactions.get(int(digits)) if name[:1] in "Tt" and digits.isdecimal() and len(name) < 18 else None
-        )
+        if name[:1] not in "Tt" or not name[1:].isdecimal() or len(name) >= 18:
+            return None
+        number = int(name[1:])
+        return self.repeats.get(number) or self._transactions.get(number)
 
     def latest(self, kind: type[B], subjects: Callable[[B], Iterable[str]]) -> dict[int, Decision[B]]:
         """Each transaction's newest decision of one kind, under whichever export's number it was made."""

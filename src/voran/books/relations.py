@@ -155,6 +155,8 @@ def _date_credit_note(
 
 
 def _exchange(original: Document, correction: Document) -> None:
+    if correction.successor is original:
+        return  # two corrections name each other, and one of them must count
     original.replaced_by = correction
     if original.parts == correction.parts:
         # It mends the wording only, which reaches back to the first invoice (UStAE 15.2a(7)).

@@ -8,8 +8,9 @@ import msgspec
 from django.db.models import Max
 from django.utils import timezone
 
-from voran.books.decisions import Body, Decision, Decisions, ExchangeRate, RemoveFile
+from voran.books.decisions import Body, Decision, Decisions, ExchangeRate, Hold, RemoveFile
 from voran.books.evaluation import evaluate
+from voran.books.held import stand_in
 from voran.books.ledger import Books, Document, Export, NumberedBatch, Transaction
 from voran.books.models import Reading, Source, StoredDecision
 from voran.books.rates import ExchangeRates
@@ -92,6 +93,7 @@ def decide(company: Company, access: Access, bodies: Sequence[Body], *, agent_ru
 
 def _load(company: Company, decisions: Decisions, day: date) -> Books:
     removed = {removal.sha256 for removal in decisions.bodies(RemoveFile)}
+    holds = {hold.body.sha256: hold.number for hold in decisions.of(Hold)}
     readings = list(_readings(company, removed))
     names: dict[str, list[str]] = {}
     for sha256, name in Source.objects.filter(company=company).order_by("pk").values_list("sha256", "name"):
@@ -101,7 +103,9 @@ def _load(company: Company, decisions: Decisions, day: date) -> Books:
     for sha256, first, agent_run, record in readings:
         # A file that was read after all is no longer an unreadable document.
         documents.pop(sha256, None)
-        if isinstance(record, _Statement):
+        if sha256 in holds and isinstance(record, _Statement | Batch | Rates):
+            documents[sha256] = stand_in(sha256, holds[sha256], names[sha256])
+        elif isinstance(record, _Statement):
             for number, row in enumerate(record.rows, first):
                 row.number, row.sha256 = number, sha256
             exports.append(Export(sha256, record, record.rows))

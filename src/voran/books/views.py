@@ -8,13 +8,17 @@ import msgspec
 from voran.books import decisions as kinds
 from voran.books.decisions import Amounts, Body, Decision, Decisions
 from voran.books.ledger import Account, Books, Document, Transaction
+from voran.books.memo import per_books
 from voran.books.open_items import open_documents
+from voran.errors import Refused
+from voran.readers.typed import typed_amount
 from voran.text import Money, Text, say
 from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 from voran.vat.treatments import Side
 
 
+@per_books
 def find_transactions(
     books: Books,
     *,
@@ -24,14 +28,14 @@ def find_transactions(
     treatment: str = "",
     open: bool = False,
 ) -> list[Transaction]:
-    """By day. `open` keeps those that wait for an answer."""
+    """By day. `open` keeps those that wait for an answer. The list is shared, so that later pages cost nothing."""
     found = books.transactions_in(period) if period else books.transactions
     if account:
         found = [each for each in found if each.account == account]
     if open:
         found = [each for each in found if each.verdict and each.verdict.concern]
     if treatment:
-        found = [each for each in found if treatment in treatments_of(books, each)]
+        found = _treated_as(books, found, treatment)
     if text := text.strip().casefold():
         named, cents = books.find_transaction(text), _cents_in(text)
         found = [
@@ -45,6 +49,7 @@ def find_transactions(
     return found
 
 
+@per_books
 def find_documents(
     books: Books,
     *,
@@ -72,10 +77,19 @@ def find_documents(
 
 
 def _cents_in(text: str) -> int | None:
-    euros, _, cents = text.lstrip("-").replace(",", ".").partition(".")
-    return (
-        int(euros + cents.ljust(2, "0")) if (euros + cents).isdecimal() and len(cents) < 3 and len(euros) < 15 else None
-    )
+    try:
+        return abs(typed_amount(text))
+    except Refused:
+        return None
+
+
+def _treated_as(books: Books, transactions: list[Transaction], treatment: str) -> list[Transaction]:
+    """As `treatments_of` would say, but each document and each kind of verdict is looked at once."""
+    documents = (each for each in books.documents if treatment in each.treatments)
+    paying = {payment.transaction.number for each in documents for payment in each.payments}
+    distinct = {each.verdict.amounts for each in transactions if each.verdict}
+    fitting = {amounts for amounts in distinct if treatment in dict(amounts)}
+    return [row for row in transactions if row.number in paying or (row.verdict and row.verdict.amounts in fitting)]
 
 
 def treatments_of(books: Books, transaction: Transaction) -> list[str]:
@@ -260,6 +274,8 @@ def _about_sources(body: Body) -> Text:
             return say("The file {digest} belongs to {account}", digest=body.sha256[:12], account=body.account)
         case kinds.RemoveFile():
             return say("Removed the file {digest}", digest=body.sha256[:12])
+        case kinds.Hold():
+            return say("The file {digest} came by mail or from an assistant", digest=body.sha256[:12])
         case kinds.Columns():
             return say(
                 "Columns: {mapping}", mapping=", ".join(f"{name}={title}" for name, title in body.mapping.items())

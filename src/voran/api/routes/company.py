@@ -26,7 +26,7 @@ routes = Routes("Company")
 
 class Me(BaseModel):
     email: str
-    role: Role
+    role: Role = Field(description="The person's, or the lower one that the token's scopes need.")
     company: int
     token: int
     scopes: list[Scope] = Field(description="Those of the token's scopes that the role allows now.")

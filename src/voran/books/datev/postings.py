@@ -80,8 +80,6 @@ def gather(books: Books) -> list[Posted]:
             if identity not in distinct:
                 distinct[identity] = _posted(numbered, chart, number, posting)
             books.repeats[number] = distinct[identity]
-    if distinct:
-        vars(books).pop("_transactions", None)  # the index may have been built without them
     return sorted(sorted(distinct.values(), key=lambda each: (each.sha256, each.line)), key=BY_DAY)
 
 

@@ -96,7 +96,7 @@ def _plan(context: Context, task: Task[Page], proposal: Printed) -> Plan:
     invoice = printed.merged(built_in, proposal, doubted, company.party, outside=context.origin is Origin.OUTSIDE)
     if invoice and _raises_no_question(books, invoice):
         raise Refusal(Code.NOT_PERMITTED, "A Kleinunternehmer's purchase is not checked, so no agent may read it.")
-    if invoice is None or invoice == stored:
+    if invoice is None or invoice == stored or _contradicts_the_bank(document, invoice):
         return Plan(Effect.UNCHANGED, say("It changes nothing that was in doubt, and the question stays."))
 
     def write(run: int) -> None:
@@ -118,6 +118,12 @@ def _built_in_reading(document: Document, stored: Invoice) -> tuple[Invoice, set
         return built_in, {doubt.field for doubt in built_in.doubts}
     doubts = tuple(dict.fromkeys(stored.doubts + document.invoice.doubts))
     return structs.replace(document.invoice, doubts=doubts), _open_doubts(document)
+
+
+def _contradicts_the_bank(document: Document, invoice: Invoice) -> bool:
+    """A second proposal starts from the built-in reading again, but a payment may have confirmed the first."""
+    confirmed = lifted_doubts(document) & {"gross", "currency", "number"}
+    return any(getattr(invoice, name) != getattr(document.invoice, name) for name in confirmed)
 
 
 def _raises_no_question(books: Books, invoice: Invoice) -> bool:

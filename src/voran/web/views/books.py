@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 
 from voran.books import decisions as kinds
-from voran.books import searching, views
+from voran.books import views
 from voran.books.ledger import Books, Document, Transaction
 from voran.books.memo import per_books
 from voran.filing import calendar
@@ -48,7 +48,7 @@ def _periods(here: Here) -> list[str]:
 def transactions(here: Here) -> HttpResponse:
     period, (text, account, treatment) = _asked(here, "q", "account", "treatment")
     waiting = treatment == "open"
-    found = searching.transactions(
+    found = views.find_transactions(
         here.books, period=period, text=text, account=account, treatment="" if waiting else treatment, open=waiting
     )
     page = here.page(found[::-1])

@@ -1,0 +1,71 @@
+"""Files that anyone could have written: a mail's attachments, and what an assistant hands in.
+
+An invoice among them needs a person's word or own copy; for a mail's, its payment will do. Any other such file counts
+nothing until a person undoes its `Hold`, since a statement or a table of rates could itself pass for evidence.
+"""
+
+from collections import defaultdict
+
+from voran.books.concerns import BlockerType, Concern
+from voran.books.decisions import Hold, Match, Paid, Sender
+from voran.books.ledger import Books, Document
+from voran.readers.records import Invoice
+from voran.text import Text, say
+
+_TYPE = BlockerType.UNVERIFIED_DOCUMENTS
+
+
+def stand_in(sha256: str, hold: int, names: list[str]) -> Document:
+    """Shows a held statement, batch or table of rates as a task."""
+    problem = say(
+        "This statement or table came by mail or from an assistant, so it is held back. "
+        "If it is genuine, undo decision {number} to let it count. If not, remove it.",
+        number=hold,
+    )
+    return Document(id=f"E{hold}", sha256=sha256, names=tuple(names), invoice=Invoice(source=""), problem=problem)
+
+
+def question(books: Books) -> None:
+    """Once the payments are known."""
+    holds = {each.body.sha256: each for each in books.decisions.of(Hold)}
+    if not holds:
+        return
+    answered = {each.document for each in books.decisions.bodies(Paid)}
+    answered |= {name for each in books.decisions.bodies(Match) for name in each.documents}
+    displaced: dict[str, list[Document]] = defaultdict(list)
+    for document in books.documents:
+        if document.replaced_by and (document.booked or document.sha256 not in holds):
+            displaced[document.successor.id].append(document)
+    for document in books.documents:
+        if not (hold := holds.get(document.sha256)) or document.booked or document.id in answered:
+            continue
+        if document.id == f"E{hold.number}":
+            command = f"voran undo {document.id}"
+            document.concerns = [Concern(_TYPE, each.reason, command=command) for each in document.concerns]
+        elif reason := _doubt(books, document, hold.body.sender, displaced[document.id]):
+            document.concerns.append(Concern(_TYPE, reason))
+
+
+def _doubt(books: Books, document: Document, sender: Sender, displaced: list[Document]) -> Text | None:
+    """`displaced` are the trusted documents in whose place it stands."""
+    if any(_effect(each) != _effect(document) for each in displaced):
+        return say("It came by mail or from an assistant, and changes another document. Check that it is genuine.")
+    if any(each.booked or not each.invoice.doubts for each in displaced):
+        return None
+    if sender is Sender.ASSISTANT and (document.payments or _moves_tax(books, document)):
+        return say("An assistant handed it in. Check that it is genuine.")
+    if _moves_tax(books, document) and (document.open or not document.payments):
+        return say("It came by mail, and no payment confirms it. Check that it is genuine.")
+    return None
+
+
+def _effect(document: Document) -> object:
+    day = document.counts_from or document.invoice.supplied or document.invoice.issued
+    return set(document.parts), day and day.replace(day=1)
+
+
+def _moves_tax(books: Books, document: Document) -> bool:
+    if document.replaced_by:
+        return document.gross < 0 < document.replaced_by.gross  # it has cancelled an invoice in favour of another
+    small = books.settings.is_small_business(document.invoice.supplied or document.invoice.issued or books.start)
+    return not document.is_neutral and not (small and document.direction < 0 and not document.tax_on_top)
