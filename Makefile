@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: catalogue install demo test lint
 
 install: .venv/installed
 
@@ -26,3 +26,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+catalogue: .venv/installed-dev
+	$(BIN)/python tools/catalogue.py
+	$(BIN)/python hatch_build.py

@@ -1,5 +1,6 @@
 """Compiles the catalogue for wheels and editable installs. `make catalogue` runs this file too."""
 
+import os
 from pathlib import Path
 
 from babel.messages.mofile import write_mo
@@ -11,8 +12,11 @@ def compile_catalogues(root: Path) -> None:
     for source in root.glob("src/voran/locale/*/LC_MESSAGES/*.po"):
         with source.open("rb") as file:
             catalogue = read_po(file, abort_invalid=True)
-        with source.with_suffix(".mo").open("wb") as file:
+        # Swapped in whole, since a running Voran or a parallel test may be reading it.
+        draft = source.with_suffix(f".{os.getpid()}.tmp")
+        with draft.open("wb") as file:
             write_mo(file, catalogue)
+        draft.replace(source.with_suffix(".mo"))
 
 
 class CompileCatalogues(BuildHookInterface):

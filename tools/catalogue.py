@@ -74,9 +74,10 @@ def _help_marker(module: ast.Module) -> dict[str, int]:
 def _literals(tree: ast.AST, markers: dict[str, int]) -> Iterator[MessageId]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and (count := markers.get(_name(node.func))):
-            given = [each.value for each in node.args[:count] if isinstance(each, ast.Constant)]
-            if len(given) == count:
-                yield (str(given[0]), str(given[1])) if count == 2 else str(given[0])
+            # Not by position: an agent's refusal takes its code first.
+            given = [each.value for each in node.args if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+            if len(given) >= count:
+                yield (given[0], given[1]) if count == 2 else given[0]
 
 
 def _in_template(source: str) -> Iterator[MessageId]:

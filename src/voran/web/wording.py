@@ -41,4 +41,4 @@ def labelled(text: Text) -> Text:
 
 def _label(found: re.Match[str]) -> str:
     treatment = TREATMENTS.get(found[0].removesuffix("="))
-    return f"“{treatment.label}”{' ' if found[1] else ''}" if treatment else found[0]
+    return str(say("“{label}”", label=treatment.label)) + (" " if found[1] else "") if treatment else found[0]
