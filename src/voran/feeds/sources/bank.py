@@ -22,6 +22,7 @@ from voran.feeds.visit import NeedsPerson, Visit
 from voran.readers import files
 from voran.readers.records import Statement
 from voran.readers.xml import parse_xml
+from voran.text import say
 from voran.vat.periods import today
 
 OVERLAP = timedelta(days=4)  # banks book some rows under a day that has passed, such as over a weekend
@@ -43,7 +44,7 @@ class _Kept(Struct):
 def fetch(visit: Visit) -> None:
     feed = visit.feed
     if not feed.secret:
-        raise NeedsPerson(feed.problem or "Enter the PIN again.")
+        raise NeedsPerson(feed.problem or say("Enter the PIN again."))
     settings, known = msgspec.convert(feed.stored_settings, Bank), msgspec.convert(feed.cursor, dict[str, _Known])
     kept = msgspec.msgpack.decode(base64.b64decode(unseal(feed.dialog)), type=_Kept) if feed.dialog else _Kept()
     progress = Progress() if visit.answer is None else kept.progress
