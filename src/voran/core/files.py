@@ -61,3 +61,9 @@ def write_whole(path: Path, data: bytes, drafts: Path | None = None) -> None:
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+    if os.name == "posix":  # the new name must outlast a power cut too, since the database will rely on it
+        descriptor = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
