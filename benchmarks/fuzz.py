@@ -1,4 +1,6 @@
-"""Fuzzes the parsers with atheris. Run as `python -m benchmarks.fuzz [TARGET...] [--seconds 60]`.
+"""Fuzzes the parsers with atheris (`pip install atheris`).
+
+Run as `python -m benchmarks.fuzz [TARGET...] [--seconds 60]`.
 
 Any exception other than Unreadable is a fault, and so is an input that takes over 10 s. The input is then saved in
 the temporary folder. The first inputs are the public samples in ../shared.

@@ -12,7 +12,7 @@ from voran.books.memo import per_books
 from voran.books.open_items import open_documents
 from voran.errors import Refused
 from voran.readers.typed import typed_amount
-from voran.text import Money, Text, say
+from voran.text import Money, Text, number, say
 from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 from voran.vat.treatments import Side
@@ -257,7 +257,7 @@ def _about_the_books(body: Body) -> Text | None:
         case kinds.ExchangeRate(rate=rate):
             return say(
                 "One euro is {units} {currency} in {month}",
-                units=rate.per_euro,
+                units=number(rate.per_euro),
                 currency=rate.currency,
                 month=f"{rate.year}-{rate.month:02}",
             )

@@ -56,6 +56,7 @@ def filed_elsewhere(
     fields = form_for(period.year).fields
     if figures and not (all(kz in fields and fields[kz].is_amount for kz in figures) and figures.keys() & {"83", "38"}):
         raise Refused("Give the filed amounts by their Kennzahl, the result among them, as in 81=1000 83=190.00.")
+    figures = {kz: Decimal(int(value)) if fields[kz].type == "base" else value for kz, value in (figures or {}).items()}
     with locked_with_books(access, Role.OWNER, person=True) as company:
         if period.end >= company.start:
             runs.check_period(company, kind, period)
@@ -63,7 +64,7 @@ def filed_elsewhere(
             runs.drop(company, access, run, "filed elsewhere")
         run = runs.open_run(company, access, kind, period, state=State.FILED, elsewhere=True, filed_at=timezone.now())
         run.ticket = ticket and checked_ticket(run, ticket)
-        run.declared_data = msgspec.to_builtins(Declared(dict(figures))) if figures else None
+        run.declared_data = msgspec.to_builtins(Declared(figures)) if figures else None
         # Known figures are held against the books, unless only the result is known and agrees.
         now = Case(company, run).declared
         if not figures or all(now.figures.get(kz, _ZERO) == value for kz, value in figures.items()):
