@@ -48,14 +48,19 @@ def test_one_misread_digit_in_an_amount_never_gives_a_certain_wrong_figure(layou
         row[at] = piece
 
 
-def test_of_invoices_printed_by_a_browser_most_are_right_and_none_is_certain_and_wrong():
+@pytest.mark.parametrize(
+    ("names", "right", "certain"),
+    [("first second third", 0.9, 0.7), ("fourth fifth", 0.55, 0.25), ("traps", 0.1, 0.05)],
+)
+def test_of_invoices_printed_by_a_browser_none_is_certain_and_wrong(names, right, certain):
+    """The later batches offer rival values on purpose, so a doubt is often the best answer."""
     if not shutil.which("chromium"):
         missing("Chromium is not installed")
-    cases = [case for batch in batches().values() for case in batch]
+    cases = [case for name in names.split() for case in batches()[name]]
     read = list(zip(cases, map(read_pages, printed(cases)), strict=True))
     assert [case.name for case, invoice in read if case.faults(invoice) and not invoice.doubts] == []
-    assert sum(not case.faults(invoice) for case, invoice in read) > 0.9 * len(cases)
-    assert sum(not invoice.doubts for _, invoice in read) > 0.7 * len(cases)
+    assert sum(not case.faults(invoice) for case, invoice in read) > right * len(cases)
+    assert sum(not invoice.doubts for _, invoice in read) > certain * len(cases)
 
 
 def test_public_text_pdfs_give_their_date_total_and_tax(shared):

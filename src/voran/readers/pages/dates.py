@@ -86,7 +86,7 @@ _USES = [
         (
             Use.DATED,
             r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$"
-            r"|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
+            r"|^dated\W*$|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
         ),
     )
 ]
@@ -131,9 +131,10 @@ class Mention:
     label: str
 
 
-def with_dates(invoice: Invoice, document: Document) -> Invoice:
+def with_dates(invoice: Invoice, document: Document, *, cites: bool) -> Invoice:
+    """`cites` says that the page may also speak of another invoice."""
     mentions = _mentions(document, invoice)
-    issue, rivals, doubts = _issue(mentions, document, invoice)
+    issue, rivals, doubts = _issue(mentions, document, invoice, cites=cites)
     issued = issue.day if issue else None
     supplied, supply_doubts = _supply(mentions, document, issue)
     due = [mention.day for mention in mentions if mention.use is Use.DUE]
@@ -178,9 +179,12 @@ def _month_first(printed: list[PrintedDate], document: Document, invoice: Invoic
     orders = {one.order for one in printed} - {""}
     if len(orders) == 1:
         return orders == {"md"}
-    if not orders and (_NOT_ENGLISH.search(document.low) or invoice.seller.country == "GB"):
-        return False
-    return True if not orders and invoice.seller.country == "US" else None
+    if orders:
+        return None
+    european = _NOT_ENGLISH.search(document.low)
+    if invoice.seller.country == "US":  # who bills in another currency or language may adapt the dates too, or not
+        return None if european or not re.search(r"\$|\busd\b", document.low) else True
+    return False if european or invoice.seller.country == "GB" else None
 
 
 def _label(document: Document, span: Span, start: int) -> str:
@@ -262,7 +266,7 @@ def _close_range(mention: Mention, previous: Mention | None, document: Document,
 
 
 def _issue(
-    mentions: list[Mention], document: Document, invoice: Invoice
+    mentions: list[Mention], document: Document, invoice: Invoice, *, cites: bool
 ) -> tuple[Mention | None, list[date], list[Doubt]]:
     for use in _ISSUE_ORDER:
         if found := [mention for mention in mentions if mention.use is use]:
@@ -277,6 +281,9 @@ def _issue(
     peers = [m for m in mentions if m.use is Use.DATED] if use is Use.TITLED else []
     if peers and peers[0].day > best.day:  # the letter's own date, over a line that may cite an earlier invoice
         found = found + peers if number and number in best.label else peers + found
+        best = found[0]
+    if not (number and number in best.label):
+        found = _with_rivals(found, mentions, cites=cites or bool(invoice.refers_to))
         best = found[0]
     rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
     repeated = sum(mention.day == best.day for mention in mentions) > 1
@@ -296,6 +303,18 @@ def _issue(
     else:
         return best, [], []
     return best, rivals, [Doubt("issued", reason)]
+
+
+def _with_rivals(found: list[Mention], mentions: list[Mention], *, cites: bool) -> list[Mention]:
+    """Add the dates that the best label does not rule out, the likelier first."""
+    best = found[0]
+    if cites and best.use is Use.ISSUED and re.search("rechnung|invoice|factu|fattura", best.label):
+        # It may date the cited invoice, and then the document's own date is later.
+        own = (Use.TITLED, Use.DATED, Use.TIMED, Use.ALONE)
+        return [mention for mention in mentions if mention.use in own and mention.day > best.day] + found
+    if best.use is Use.DATED and re.search(r"[a-z]{3}[ -]dat(?:e|um)\W*$", best.label):  # a date of something else
+        return found + [mention for mention in mentions if mention.use in (Use.ALONE, Use.UNKNOWN)]
+    return found
 
 
 def _supply(mentions: list[Mention], document: Document, issue: Mention | None) -> tuple[date | None, list[Doubt]]:

@@ -28,6 +28,11 @@ class Role(Enum):
     TIP = auto()
 
 
+TOTALS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.PAID)
+OLD_BALANCE = (
+    r"(?:previous|prior|opening|past due) (?:balance|amount)|balance (?:brought )?forward|arrears|saldovortrag"
+    r"|offene posten|aus (?:dem )?vormonat|alter saldo|ruckstand|solde (?:precedent|anterieur)|ancien solde|vorig saldo"
+)
 TAX_WORD = (
     r"(?:(?<![a-z])(?:m[wu]\.?-?st|u\.?st|vat|tva|btw|iva|gst|hst|moms|ptu|dph|igst|cgst|sgst|tax(?:es?)?|steuern?)"
     r"(?![a-z])|mehrwertst|umsatzst(?!euer ?(?:frei|befreit))|steuer(?:betrag|anteil|summe)|(?:mwst|ust)(?:betrag|satz)"
@@ -49,7 +54,8 @@ _ROLES = [
             r"skonto|escompte|(?<![a-z])u?e?bertrag|carried|brought|[ck]apital|punkte|ersparnis|gespart|saving|kaution"
             r"|der (?:zu|ab)schlage|allowance|(?:deckungs|versicherungs|auftrags)summe|gewicht|weight|bruttopreis ?:"
             r"|neue\w* (?:\w+ )?abschlag|(?:vorherige|letzte|previous|last) \w+|umrechnung|exchange|kurs\b"
-            rf"|{WITHHELD}|summe (?:der |aller )?(?:nachlasse|zuschlage)|offene posten|saldovortrag|aus vormonat"
+            rf"|{WITHHELD}|summe (?:der |aller )?(?:nachlasse|zuschlage)"
+            rf"|{OLD_BALANCE}|year.to.date|\bytd\b"
             r"|§ ?35 ?a|lohn(?:anteil|kosten)",
         ),
         (Role.TIP, r"^(?!.*(?:in[ck]l|mit|ohne)).*(?:trinkgeld|\btipp?\b(?!:? \w)|gratuity|pourboire)"),
@@ -106,7 +112,7 @@ _ROLES = [
             r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|celkem|i alt\b|fahrpreis"
             r"|(?:park|fahrt)(?:gebuhr|entgelt)"
             r"|^\W*(?:betrag|amount|preis|montant|gutschrift|(?:ihr )?guthaben|te ontvangen)\W*$"
-            r"|betrag (?:von|in hohe)",
+            r"|betrag (?:von|in hohe)|(?:new|current) charges",
         ),
     )
 ]

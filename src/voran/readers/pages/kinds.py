@@ -91,6 +91,12 @@ _BALANCE = re.compile(
     r"|(?:anfangs|end)guthaben|wertstellung"
     r"|(?:opening|closing|beginning|ending|new|previous) balance|transaktionscode|transaction id|buchungstag|valuta"
 )
+# A debit note cuts the reader's own invoice, and cancelling a credit note charges again.
+_TURNED = re.compile(
+    r"^\W*(?:belastungs(?:anzeige|note)|debit (?:note|memo)|note de debit)"
+    r"|storn\w* (?:wir )?(?:der|die|unserer?|zur?) gutschrift|cancel\w* (?:of )?(?:our |the )?credit note",
+    re.MULTILINE,
+)
 _MAYBE_CREDIT = Doubt("sign", say("This may be an invoice or a credit note."))
 _MAYBE_REMINDER = Doubt("kind", say("This may be an invoice, or only a reminder."))
 _KINDS = {
@@ -126,10 +132,11 @@ def sort_of(document: Document) -> Sort:
     headed = "reminder" in titles or any(_is_large(cell, document) for cell in titles.values())
     if not headed and _UNPAID.search(" ".join(document.low.split())):
         return Sort(InvoiceKind.REMINDER, doubts=(_MAYBE_REMINDER,))
+    turned = (_MAYBE_CREDIT,) if _TURNED.search(document.low) else ()
     if not titles:
-        return Sort(InvoiceKind.INVOICE, titled=False, doubts=_hinted_credit(document))
+        return Sort(InvoiceKind.INVOICE, titled=False, doubts=_hinted_credit(document) or turned)
     name = _leading(titles, document)
-    doubts = _kind_doubts(name, titles, document)
+    doubts = _kind_doubts(name, titles, document) or turned
     if name == "self_billed" or (name == "credit" and "gutschrift" in titles[name].low):
         sort = _gutschrift(document, named=name == "self_billed")
         return sort._replace(doubts=(*sort.doubts, *doubts))

@@ -108,6 +108,7 @@ def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> N
         return Numbers("", [], _distinct(found), False, False)
     best = min(own, key=lambda one: _standing(one, credit=credit))
     rivals = [one for one in own if one.number != best.number and _is_rival(one, best, credit=credit)]
+    rivals += [one for one in own[:10] if one.number != best.number and _heads_page(document, one, best)]
     cited = [
         one
         for one in found
@@ -141,6 +142,16 @@ def _is_rival(one: Numbered, best: Numbered, *, credit: bool) -> bool:
     if one.in_sentence and one.rank < best.rank:
         return True
     return best.rank is Rank.TITLE and one.rank is Rank.VOUCHER and not one.span.line.page
+
+
+def _heads_page(document: Document, one: Numbered, best: Numbered) -> bool:
+    """A number in the title, or above the amounts, is not ruled out by a surer label further down."""
+    start, end = one.span.line.index, best.span.line.index
+    if one.rank > Rank.VOUCHER or best.rank is not Rank.INVOICE or start >= end or one.in_sentence:
+        return False
+    large = one.rank is Rank.TITLE and one.span.height > 1.15 * document.type_height and not document.scanned
+    titled = large and "abrechnung" not in one.span.before and not _PERIOD.fullmatch(one.span.low)
+    return titled or any(any(amounts_in(line.low)) for line in document.lines[start:end])
 
 
 def _is_beside_date(document: Document, number: Span) -> bool:

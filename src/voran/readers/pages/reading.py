@@ -44,7 +44,7 @@ def read_document(document: Document, own: Party | None) -> Invoice:
         remarks=_misread_ids(document, sides.seller, sides.buyer),
         doubts=(*sort.doubts, *sides.doubts),
     )
-    dated = with_dates(invoice, document)
+    dated = with_dates(invoice, document, cites=cites or bool(found.rivals))
     invoice = with_sums(replace(dated, alternatives=()), document, credit=sort.credit)
     if sort.kind is InvoiceKind.CUSTOMS:
         invoice = _with_import_vat(invoice, document)

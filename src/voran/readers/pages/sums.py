@@ -1,17 +1,18 @@
 """The invoice's currency, amounts and sign, with the doubts that the evidence leaves."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
 from msgspec.structs import replace as changed
 
 from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES, Part
-from voran.readers.pages.figures import Figure, FigureRow, Role, figure_rows
+from voran.readers.pages.currencies import main_currency, mark_currencies, rival_currency, settle_currency
+from voran.readers.pages.figures import TAX_WORD, TOTALS, Figure, FigureRow, Role, figure_rows
 from voran.readers.pages.layout import Document
+from voran.readers.pages.rivals import rival_totals
 from voran.readers.pages.totals import NO_TAX_DUE, Amounts, Totals, readings
-from voran.readers.pages.values import CURRENCY, SPACED_AMOUNT, SYMBOLS
+from voran.readers.pages.values import SPACED_AMOUNT
 from voran.readers.records import Doubt, Invoice, TaxLine
 from voran.text import Money, say
 
@@ -19,22 +20,30 @@ SMALL_INVOICE = 25_000  # § 33 UStDV: up to this gross, a receipt may state onl
 _INSURANCE_TAX = re.compile(r"versicherungs?-?steuer|vers\.?-?st\b|insurance (?:premium )?tax")
 _SALES_TAX = re.compile(r"sales tax|state tax|use tax")
 _INCLUDED = re.compile(r"\bin[ck]l|enthalt|einschl|includ|\bttc\b|brutto")
-_STATED_CURRENCY = re.compile(r"(?:wa?e?hrung|currency|devise|valuta|betrage in|amounts in)\W{1,5}([a-z]{3})\b")
 _REFUND_LABEL = re.compile(
     r"gutschrift|guthaben|erstattung|auszahlung|ihren gunsten|refund|total credit|credit total|your favou?r"
-    r"|te ontvangen|rembours|votre faveur|zwrotu"
+    r"|te ontvangen|rembours|votre faveur|zwrotu|credited|a deduire"
 )
 _PAYS_OUT = re.compile(
     r"(?:betrag|summe|guthaben|differenz) [^.]{0,40}(?:u?e?berweisen|erstatten) wir|schreiben wir ihnen"
     r"|(?:wir (?:u?e?berweisen|erstatten|vergu?e?ten)|(?:erstatten|vergu?e?ten) wir) (?:ihnen|den|das|die)\b"
     r"|wir schreiben ihnen|betrag wird (?:\S+ ){0,8}(?:erstattet|gutgeschrieben|ausgezahlt|u?e?berwiesen)"
     r"|(?:has been|was|amount will be) (?:refunded|credited)"
+    r"|(?:montant|somme) (?:\S+ ){0,6}(?:rembourse|credite)|nous vous (?:remboursons|creditons)"
+    r"|bedrag (?:\S+ ){0,8}(?:teruggestort|terugbetaald|gecrediteerd)"
 )
 _GIVEN_BACK = re.compile(
     r"ru?e?ck(?:nahme|gabe|vergutung)|\bzuru?e?ck\W*$|retoure|\bstorno\b|gutschrift|\brefund|\breturned|devolucion"
 )
-_DOLLARS = {"CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD"}
-_TOTALS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.PAID)
+_RATE_LETTER = re.compile(r"\s?(?:€|eur)?\s*\(?([a-e0-4*])\)?")
+_OTHER_RATE = re.compile(
+    r"erma\w{1,3}igte\w* (?:\w*satz|mwst|ust)|reduced rate|(?:steuer|ust|mwst)\W{0,2}frei|exempt"
+    r"|porto|briefmarke|lotto|gutschein|geschenkkarte"
+)
+_RATE_INCLUDED = re.compile(
+    rf"(?:\bin[ck]l|enthalt|einschl)\S* (?:\S+ ){{0,2}}[1-9][\d.,]{{0,4}} ?% (?:\S+ )?{TAX_WORD}"
+)
+_TAX_CHARGED = re.compile(r"(?:\binkl|einschl|zzgl|zuzugl)\S* (?:\S+ ){0,3}(?:mwst|ust\b|mehrwertst|umsatzst)")
 _RIVAL_MARGIN = 1.0
 
 
@@ -46,7 +55,9 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     if not found:
         return changed(invoice, doubts=(*invoice.doubts, Doubt("gross", say("No total was found on the page."))))
     best = found[0]
-    currency, currency_doubts = _settle_currency(currency, invoice, document)
+    disputed = rival_currency(currency, all_rows, best, invoice.seller.country, document)
+    currency, currency_doubts = settle_currency(currency, invoice.seller.country, document)
+    currency_doubts = currency_doubts or disputed
     sign, sign_doubts = _sign(amounts, best, credit=credit, self_billed=invoice.self_billed)
     insurance = any(_INSURANCE_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     base = changed(invoice, currency=currency, paid_cash=_paid_cash(amounts, best, document))
@@ -79,49 +90,11 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
 
 def _attempt(document: Document, *, spaced: bool) -> tuple[str, list[FigureRow], Amounts, list[Totals]]:
     rows = figure_rows(document, spaced=spaced)
-    for figure in (figure for row in rows for figure in row.figures if not figure.currency):
-        named = CURRENCY.findall(figure.label) if figure.role is not Role.NONE else []
-        figure.currency = SYMBOLS[named[0]] if len(named) == 1 else ""
-    currency = _main_currency(rows, document)
+    mark_currencies(rows)
+    currency = main_currency(rows, document)
     own = [replace(row, figures=[f for f in row.figures if f.currency in ("", currency)]) for row in rows]
     amounts = Amounts(document, [row for row in own if row.figures])
     return currency, rows, amounts, readings(amounts)
-
-
-def _main_currency(rows: list[FigureRow], document: Document) -> str:
-    if (stated := _STATED_CURRENCY.search(document.low)) and stated[1] in SYMBOLS:
-        return SYMBOLS[stated[1]]
-    figures = [figure for row in rows for figure in row.figures]
-    votes = Counter[str]()
-    for figure in figures:
-        headed = CURRENCY.search(figure.header)
-        if currency := figure.currency or (SYMBOLS[headed[0]] if headed else ""):
-            votes[currency] += 3 if figure.role in _TOTALS else 1
-    # Two-letter symbols also occur by chance.
-    votes = votes or Counter(SYMBOLS[word] for word in CURRENCY.findall(document.low) if len(word) != 2)
-    return votes.most_common(1)[0][0] if votes else ""
-
-
-def _settle_currency(currency: str, invoice: Invoice, document: Document) -> tuple[str, list[Doubt]]:
-    country = invoice.seller.country
-    if currency == "USD" and not re.search(r"\busd|us ?\$|us[- ]dollar", document.low):
-        named = re.search(r"\b(cad|aud|nzd|sgd|hkd|mxn)\b", document.low)
-        if named:
-            return named[1].upper(), []
-        if country in _DOLLARS:
-            return _DOLLARS[country], [Doubt("currency", say("The page does not say which dollar it means."))]
-    if currency == "SEK" and "sek" not in document.low:
-        named = re.search(r"\b(dkk|nok|isk)\b", document.low)
-        crown = named[1].upper() if named else {"SE": "SEK", "DK": "DKK", "NO": "NOK"}.get(country)
-        return crown or currency, [] if crown else [
-            Doubt("currency", say("The page does not say which krone it means."))
-        ]
-    if currency:
-        return currency, []
-    if country in ("DE", "AT", "NL", "FR", "IT", "ES", "BE", "LU") or (not country and "mwst" in document.low):
-        return "EUR", []
-    guess = {"CH": "CHF", "GB": "GBP", "US": "USD"}.get(country, "EUR")
-    return guess, [Doubt("currency", say("The page names no currency."))]
 
 
 def _sign(amounts: Amounts, totals: Totals, *, credit: bool, self_billed: bool) -> tuple[int, list[Doubt]]:
@@ -148,7 +121,9 @@ def _reads_like_refund(amounts: Amounts, totals: Totals) -> bool:
     """By a sentence, by H for Haben after the total, or by the words beside the whole amount."""
     whole = [figure for size in (totals.gross, totals.net) for figure in amounts.shown(size) if figure.cents > 0]
     return bool(_PAYS_OUT.search(" ".join(amounts.document.low.split()))) or any(
-        _GIVEN_BACK.search(figure.span.before) or re.fullmatch(r"\W*(?:eur\s)?(?:h|haben|gs)", figure.span.after)
+        _GIVEN_BACK.search(figure.span.before)
+        or re.fullmatch(r"\W*(?:eur\s)?(?:h|haben|gs|credit)\W*", figure.span.after)
+        or _REFUND_LABEL.search(figure.span.after[:25])
         for figure in whole
     )
 
@@ -177,7 +152,7 @@ def _with_premium(invoice: Invoice, amounts: Amounts, best: Totals, sign: int, d
         size for size in amounts.by_size if amounts.shown(size - tax) and size > tax and amounts.label_weight(size) > 2
     ]
     gross = best.gross if best.gross in sums or not sums else max(sums)
-    if not (sums and gross == max(amounts.sizes(*_TOTALS))) and (best.odd or best.untaxed or not best.parts):
+    if not (sums and gross == max(amounts.sizes(*TOTALS))) and (best.odd or best.untaxed or not best.parts):
         doubts.append(Doubt("gross", say("Premium and insurance tax do not add up to the total.")))
     if any(f.cents and not _INSURANCE_TAX.search(f.label) for f in amounts.by_role[Role.TAX]):
         doubts.append(Doubt("rates", say("The page shows both insurance tax and another tax.")))
@@ -195,12 +170,13 @@ def _gross_doubts(
     shown, total = amounts.shown(best.gross), Money(best.gross, currency)
     attested = amounts.shown(best.net) or all(_is_attested(amounts, part.net) for part in best.parts)
     adds_up = bool(best.parts and best.untaxed_shown and attested)
-    other = [figure.size for figure in best.odd if figure.role in _TOTALS]
+    other = [figure.size for figure in best.odd if figure.role in TOTALS]
     if not best.parts and amounts.unprinted_total and not amounts.shown(best.gross) and best.gross not in amounts.runs:
         other += amounts.sizes(Role.DUE)
     if amounts.unprinted_total not in (None, best.gross) and not best.parts:
         other.append(amounts.unprinted_total or 0)
     other += [rival.gross for rival in rivals if rival.gross != best.gross]
+    other += rival_totals(amounts, best)
     if other:
         reason = say("The total may be {total} or {other}.", total=total, other=Money(other[0], currency))
     elif amounts.label_weight(best.gross) < 2 and not (
@@ -263,7 +239,7 @@ def _rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], country: 
     worked_out = not all(part.printed for part in best.parts) and best.tax not in amounts.sizes(Role.TAX)
     used = {part.rate for part in best.parts}
     unused = [row for row in amounts.rows if set(row.rates) & set(amounts.rates) - used and row.figures[-1].cents]
-    if any(figure.role not in _TOTALS for figure in best.odd) or not best.untaxed_shown:
+    if any(figure.role not in TOTALS for figure in best.odd) or not best.untaxed_shown:
         reason = say("Net and tax as read do not add up to the total.")
     elif any(rival.gross == best.gross for rival in rivals if rival.parts or not worked_out):
         reason = say("The tax can be read in more than one way.")
@@ -283,13 +259,16 @@ def _rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], country: 
 
 
 def _rate_suffices(amounts: Amounts, best: Totals) -> bool:
-    """A small receipt may say only "inkl. 19 % MwSt.", but then it has no table of taxes."""
+    """A small receipt may say only "inkl. 19 % MwSt.", but then it has no table of taxes and no second rate."""
     tabled = any(
         figure.cents and (figure.column is Role.TAX or (len(row.figures) > 1 and row.rates and not row.worded))
         for row in amounts.rows
         for figure in row.figures
     )
-    return best.gross <= SMALL_INVOICE and not tabled and bool(_INCLUDED.search(amounts.document.low))
+    low = amounts.document.low
+    letters = {marked[1] for row in amounts.rows if (marked := _RATE_LETTER.fullmatch(row.figures[-1].span.after))}
+    mixed = len(best.parts) == 1 and not best.untaxed and (len(letters) > 1 or _OTHER_RATE.search(low))
+    return best.gross <= SMALL_INVOICE and not tabled and not mixed and bool(_INCLUDED.search(low))
 
 
 def _is_evident(part: Part) -> bool:
@@ -314,7 +293,10 @@ def _may_hide_tax(amounts: Amounts, best: Totals, country: str) -> bool:
         return document.scanned and best.untaxed not in amounts.untaxed and not amounts.shown(best.untaxed)
     if 0 in amounts.sizes(Role.TAX) or amounts.untaxed - {0}:
         return False
-    return bool(amounts.rates) or (document.scanned and country in ("", "DE") and not NO_TAX_DUE.search(document.low))
+    if amounts.rates or _RATE_INCLUDED.search(document.low):  # an exemption may cover only some items
+        return True
+    expected = country in ("", "DE") and (document.scanned or _TAX_CHARGED.search(document.low))
+    return bool(expected) and not NO_TAX_DUE.search(document.low)
 
 
 def _euro_tax(rows: list[FigureRow], invoice: Invoice) -> int | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import product
 
 from voran.readers.pages.breakdown import Part, candidates, fits, item_sums, printed_rates
-from voran.readers.pages.figures import WITHHELD, Figure, FigureRow, Role
+from voran.readers.pages.figures import OLD_BALANCE, WITHHELD, Figure, FigureRow, Role
 from voran.readers.pages.layout import Document
 
 # How well a label vouches for an amount as the gross total.
@@ -53,6 +53,18 @@ class Totals:
     @property
     def net(self) -> int:
         return self.gross - self.tax
+
+    @property
+    def sizes(self) -> set[int]:
+        """The amounts that this reading explains."""
+        sizes = {self.gross, self.net, self.tax, self.untaxed, self.net - self.untaxed, self.prepaid, self.payable or 0}
+        sizes |= {size for part in self.parts for size in (part.net, part.tax, part.net + part.tax)}
+        return set(map(abs, sizes))
+
+    @property
+    def closes(self) -> bool:
+        """Whether printed taxes and their bases add up to the total."""
+        return bool(self.parts) and self.untaxed_shown and all(part.printed for part in self.parts)
 
     @property
     def key(self) -> tuple[int, frozenset[tuple[Decimal, int]]]:
@@ -106,10 +118,21 @@ class Amounts:
         )
 
     @cached_property
+    def old_balance(self) -> int:
+        """What earlier invoices left on the account. A payment on the page may belong to them."""
+        asides = self.by_role.get(Role.ASIDE, ())
+        return next((figure.cents for figure in asides if re.search(OLD_BALANCE, figure.label)), 0)
+
+    @cached_property
     def unprinted_total(self) -> int | None:
         """The total of a page that shows only its items, a payment and the rest."""
         paid = sum(self.sizes(Role.PAID, Role.PREPAID) - self.sizes(Role.DUE))
-        if not paid or not self.sizes(Role.DUE) or self.sizes(Role.GROSS, Role.TOTAL, Role.TAX) - {0}:
+        if (
+            not paid
+            or self.old_balance
+            or not self.sizes(Role.DUE)
+            or self.sizes(Role.GROSS, Role.TOTAL, Role.TAX) - {0}
+        ):
             return None
         return paid + self.by_role[Role.DUE][-1].size
 
@@ -251,17 +274,13 @@ def _settle_payments(amounts: Amounts, totals: Totals) -> None:
 
 
 def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
-    taxes = {abs(part.tax) for part in totals.parts} | {totals.tax}
-    known = taxes | {totals.gross, totals.net, abs(totals.untaxed), totals.prepaid, abs(totals.payable or 0)}
-    known |= {abs(size) for part in totals.parts for size in (part.net, part.net + part.tax)}
-    known.add(totals.net - totals.untaxed)
+    known, closes = totals.sizes, totals.closes
     labelled = [figure for figure in amounts.shown(totals.gross) if figure.role in _AS_GROSS]
     first, last = (labelled[0].place, labelled[-1].place) if labelled else ((0, 0), (0, 0))
-    closes = bool(totals.parts) and totals.untaxed_shown and all(part.printed for part in totals.parts)
     odd = []
     for figure in amounts.claims:
         size = figure.size
-        if size in known or (totals.prepaid and _is_share(size, totals)):
+        if size in known or (totals.prepaid and is_share(size, totals)):
             continue
         rated = figure.role is Role.NET and "%" in figure.label
         if amounts.document.scanned and (rated or any(abs(size - other) <= 5 for other in known - {0})):
@@ -280,11 +299,11 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
             odd.append(figure)
     if not totals.parts and totals.gross not in amounts.runs:  # then nothing may lie unexplained between the two
         subtotals = amounts.by_role.get(Role.SUBTOTAL, [])[-1:]
-        odd += [each for each in subtotals if each.size not in known and not _leads_to(amounts, each, totals)]
+        odd += [each for each in subtotals if each.size not in known and not leads_to(amounts, each, totals)]
     return odd
 
 
-def _leads_to(amounts: Amounts, subtotal: Figure, totals: Totals) -> bool:
+def leads_to(amounts: Amounts, subtotal: Figure, totals: Totals) -> bool:
     """Whether the amounts under a subtotal, each added or taken off, come to the total."""
     reached = {subtotal.size}
     for row in [row for row in amounts.rows if row.line.index > subtotal.place[0]][:6]:
@@ -299,7 +318,7 @@ def _is_step(amounts: Amounts, size: int, totals: Totals) -> bool:
     return any(figure.role in (Role.NONE, Role.ASIDE) for figure in steps)
 
 
-def _is_share(size: int, totals: Totals) -> bool:
+def is_share(size: int, totals: Totals) -> bool:
     """Whether it is the net or the tax of a prepayment or of the rest."""
     wholes = (totals.prepaid, abs(totals.payable or 0))
     return any(

@@ -17,7 +17,7 @@ SYMBOLS |= {code: code.upper() for code in _CODES.split()}
 _SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
 CURRENCY = re.compile(rf"(?<![a-z])(?:{_SYMBOL})(?![a-z])|[€£$]")
 
-_WHOLE = r"\d{1,3}(?:[.,']\d{3}){1,3}|\d{1,10}"
+_WHOLE = r"\d{1,3}(?:[.,']\d{3}){1,3}|\d\d?(?:,\d\d){1,2},\d{3}(?=\.\d\d)|\d{1,10}"  # India writes 1,25,000.00
 _AMOUNT = r"(?<![\d.,/'])(?<!\d:)(?P<whole>%s)(?:[.,](?P<cents>\d\d|--?(?!\d)))?(?![\d/]|[.,:']\d| ?%%)"
 _AMOUNTS = {False: re.compile(_AMOUNT % _WHOLE), True: re.compile(_AMOUNT % rf"\d{{1,3}}(?: \d{{3}}){{1,2}}|{_WHOLE}")}
 SPACED_AMOUNT = re.compile(r"(?<![\d.,])\d{1,3} \d{3}[.,]\d\d(?!\d)")

@@ -1,0 +1,90 @@
+"""Amounts that could be the total just as well as the chosen one, since no label and no sum rules them out."""
+
+import re
+from collections.abc import Iterator
+
+from voran.readers.pages.figures import TOTALS, Figure, Role
+from voran.readers.pages.totals import Amounts, Totals, is_share, leads_to
+
+_NO_MONEY = re.compile(r"menge|anzahl|qty|quantit|stunden|\bstd|hours|gewicht|weight|\bkg\b|rabatt|discount|skonto")
+_PRICE = re.compile(r"(?:preis|betrag|pauschale?|price|amount|prix|montant|prijs|bedrag)\W*(?:eur\W*)?$")
+_BUYERS_TAX = re.compile(r"reverse.charge|steuerschuldner|btw verlegd|autoliquidation")
+
+
+def rival_totals(amounts: Amounts, best: Totals) -> list[int]:
+    known = best.sizes | {0}
+    searches = (_in_other_columns, _under_other_labels, _less_old_balance, _after_the_total)
+    found = [size for search in searches for size in search(amounts, best) if size not in known]
+    return [size for size in found if not (best.prepaid and is_share(size, best))] + _without_buyers_tax(amounts, best)
+
+
+def _in_other_columns(amounts: Amounts, best: Totals) -> Iterator[int]:
+    """One label may serve two columns, as for the old and the new rent. Each adds up, so sums prove nothing."""
+    for row in amounts.rows:
+        if any(figure.size == best.gross and figure.role in TOTALS for figure in row.figures):
+            rest = [figure for figure in row.figures if figure.size != best.gross][:8]
+            if not _add_up(rest, best) and not (best.tax and any(figure.size == best.tax for figure in rest)):
+                yield from (figure.size for figure in rest if _shares_label(figure, row.figures))
+
+
+def _shares_label(figure: Figure, row: list[Figure]) -> bool:
+    """Only the largest amount after a total's label keeps that role."""
+    start = max((at for at, each in enumerate(row[: row.index(figure) + 1]) if each.label), default=0)
+    end = next((at for at, each in enumerate(row) if at > start and each.label), len(row))
+    shared = any(each.role in TOTALS for each in row[start:end])
+    return shared and figure.role is Role.NONE and not _NO_MONEY.search(figure.header)
+
+
+def _add_up(figures: list[Figure], best: Totals) -> bool:
+    """Whether two or more of them make the total or its net. Each counts once."""
+    reached = {0}
+    for figure in figures:
+        if figure.size not in (best.gross, best.net):
+            reached |= {size + figure.size for size in reached}
+    return bool(reached & {best.gross, best.net})
+
+
+def _under_other_labels(amounts: Amounts, best: Totals) -> Iterator[int]:
+    """A smaller total passes for that of a section only if something leads from it to the whole."""
+    smaller = [f for f in amounts.claims if f.role in (Role.GROSS, Role.TOTAL) and f.label and f.size < best.gross]
+    sections = _add_up(smaller[-12:], best)
+    for figure in smaller:
+        if figure.role is Role.GROSS and not best.closes:
+            ruled_out = False
+        elif figure.role is Role.TOTAL and best.closes:
+            ruled_out = True
+        else:
+            ruled_out = sections or best.gross in amounts.runs or leads_to(amounts, figure, best)
+        if not ruled_out:
+            yield figure.size
+
+
+def _less_old_balance(amounts: Amounts, best: Totals) -> Iterator[int]:
+    """Without a tax to vouch for it, a total under an unpaid balance may include that balance."""
+    left = amounts.old_balance - sum(amounts.sizes(Role.PAID))
+    shown = amounts.shown(best.gross)
+    if amounts.old_balance and left and not best.closes and not amounts.shown(best.gross + left):
+        below = shown and shown[-1].place > amounts.shown(amounts.old_balance)[0].place
+        if below or amounts.shown(best.gross - left):
+            yield abs(best.gross - left)
+
+
+def _after_the_total(amounts: Amounts, best: Totals) -> Iterator[int]:
+    """The sums may go on under words that are unknown here: to a lower price, or with a further section."""
+    last = max((figure.place for figure in amounts.shown(best.gross) if figure.role in TOTALS), default=None)
+    later = [figure for figure in amounts.figures if last and figure.place > last][:20]
+    for figure in later[:3]:
+        if figure.role is not Role.NONE:  # a cash discount or a payment explains what follows
+            break
+        if _PRICE.search(figure.label) and (not best.closes or amounts.shown(best.gross - figure.size)):
+            yield figure.size
+    if not best.closes:
+        sums = (best.gross + figure.size for figure in later if figure.role is Role.NONE and figure.cents > 0)
+        yield from (size for size in sums if any(each.role is Role.NONE for each in amounts.shown(size)))
+
+
+def _without_buyers_tax(amounts: Amounts, best: Totals) -> list[int]:
+    """Under reverse charge, a page may work out the tax that the buyer owes the tax office."""
+    demanded = best.gross in amounts.sizes(Role.DUE, Role.PAID)
+    open_ = best.tax and not best.untaxed and not demanded and amounts.label_weight(best.net) >= 3
+    return [best.net] if open_ and _BUYERS_TAX.search(amounts.document.low) else []
