@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 from msgspec import structs
 
+from tests.agents.pages import page
 from tests.firm import Q3, Q4, Firm
 from tests.invoices import CUSTOMER, EU_SUPPLIER, OWN, SUPPLIER, invoice_xml
 from voran.books import answers, standing
@@ -237,3 +238,15 @@ def test_a_doubtful_day_of_supply_is_asked_about_in_the_period_before(firm):
     assert not case._touches(document)
     doubtful = structs.replace(document.invoice, doubts=(Doubt("supplied", say("Unclear.")),))
     assert case._touches(structs.replace(document, invoice=doubtful))
+
+
+def test_a_payment_does_not_confirm_a_total_that_may_hold_an_old_balance(firm):
+    sums = (
+        "Beratung 100,00",
+        "Saldo aus Vorrechnung 50,00",
+        "Gesamtbetrag 150,00 EUR",
+        "Steuerschuldnerschaft des Leistungsempfängers",
+    )
+    document = firm.take(page(*sums)).id
+    firm.quiet_bank(("2026-08-10", "-150.00", SUPPLIER.name, "VB-20417"))
+    assert any("The total may be" in str(each.reason) for each in firm.books.document(document).concerns)

@@ -157,7 +157,7 @@ class InvoiceKind(StrEnum):
 class Doubt(Struct, frozen=True):
     """Why a reading cannot be used unasked, unless other evidence confirms the field."""
 
-    field: str  # number, issued, supplied, currency, gross, rates, sign, parties or kind
+    field: str  # number, issued, supplied, currency, gross, rates, sign, parties, kind, or the whole reading
     reason: Text
 
 

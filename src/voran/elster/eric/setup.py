@@ -157,7 +157,7 @@ def _text(path: Path, data: bytes) -> str:
     import pypdfium2
 
     try:
-        pages = pypdfium2.PdfDocument(data)  # type: ignore[no-untyped-call]
+        pages = pypdfium2.PdfDocument(data)
         return "\n".join(page.get_textpage().get_text_bounded() for page in pages)
     except pypdfium2.PdfiumError:
         raise Unreadable("{path} is a damaged PDF. Download it again.", path=path) from None

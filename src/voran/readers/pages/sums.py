@@ -191,7 +191,8 @@ def _gross_doubts(
         reason = say("The page shows a larger amount than its total of {total}.", total=total)
     else:
         return []
-    return [Doubt("gross", reason)]
+    # A payment would settle an old balance too, so it cannot rule out a smaller total where no tax does.
+    return [Doubt("reading" if not best.closes and any(size < best.gross for size in other) else "gross", reason)]
 
 
 def _other_invoices(amounts: Amounts, found: list[Totals], currency: str) -> list[Doubt]:
