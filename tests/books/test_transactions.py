@@ -31,6 +31,7 @@ def asked(firm):
         (("-2000.00", "Ines Falk", "Gehalt Juli"), "no-vat"),
         (("-800.00", "Techniker Krankenkasse", "Beitrag"), "no-vat"),
         (("-9.90", "", "", "ENTGELTABSCHLUSS"), "no-vat"),
+        (("-5.95", "Sparkasse", "Kosten Konto 3. Quartal"), "no-vat"),
         (("-900.00", "Jan Lindner", "Privatentnahme"), "private"),
         (("-23.80", "REWE SAGT DANKE", "", "KARTENZAHLUNG"), "purchase-19"),
     ],

@@ -49,7 +49,7 @@ _INSURER = re.compile(
 )
 _CHARGE_KIND = re.compile(r"entgelt|abschluss|gebuehr|zins|^(?:fee|interest)$")
 _CHARGE_PURPOSE = re.compile(
-    r"kontofuehrung|kontogebuehr|rechnungsabschluss|saldo der abschluss|(?:soll|haben|dispo)zins"
+    r"konto(?:fuehrung|gebuehr|kosten)|\bkosten konto\b|rechnungsabschluss|saldo der abschluss|(?:soll|haben|dispo)zins"
 )
 # Suppliers use these words too, and a card payment can name the fee that it includes.
 _CHARGE_AT_A_BANK = re.compile(
