@@ -12,6 +12,7 @@ from voran.text import say
 
 _STATED = re.compile(r"(?:wa?e?hrung|currency|devise|valuta|betrage in|amounts in)\W{1,5}([a-z]{3})\b")
 _DOLLARS = {"CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD"}
+_DOLLAR_LANDS = {"canada": "CAD", "australia": "AUD", "new zealand": "NZD", "singapore": "SGD", "hong kong": "HKD"}
 _OTHER_DOLLAR = re.compile(
     r"\b(?:canada|australia|new zealand|singapore|hong kong|taiwan|mexico|argentina|chile|colombia|gst|hst|abn)\b"
 )
@@ -32,7 +33,7 @@ def _headed(figure: Figure) -> str:
     return SYMBOLS[named[0]] if named else ""
 
 
-def _stated(document: Document) -> str:
+def stated_currency(document: Document) -> str:
     stated = _STATED.search(document.low)
     return SYMBOLS.get(stated[1], "") if stated else ""
 
@@ -43,7 +44,7 @@ def _named(document: Document) -> list[str]:
 
 
 def main_currency(rows: list[FigureRow], document: Document) -> str:
-    if stated := _stated(document):
+    if stated := stated_currency(document):
         return stated
     votes = Counter[str]()
     for figure in (figure for row in rows for figure in row.figures):
@@ -60,7 +61,8 @@ def settle_currency(currency: str, country: str, document: Document) -> tuple[st
             return named[1].upper(), []
         if country in _DOLLARS or (country != "US" and _OTHER_DOLLAR.search(document.low)):
             doubt = Doubt("currency", say("The page does not say which dollar it means."))
-            return _DOLLARS.get(country, currency), [doubt]
+            lands = (dollar for land, dollar in _DOLLAR_LANDS.items() if land in document.low)
+            return _DOLLARS.get(country) or next(lands, currency), [doubt]
     if currency == "JPY" and "jpy" not in document.low and re.search(r"china|\b(?:cny|rmb|yuan)\b", document.low):
         return "CNY", [_either("CNY", currency)]
     if currency == "SEK" and "sek" not in document.low:
@@ -77,7 +79,7 @@ def settle_currency(currency: str, country: str, document: Document) -> tuple[st
 
 def rival_currency(currency: str, rows: list[FigureRow], best: Totals, country: str, document: Document) -> list[Doubt]:
     """Most mentions prove nothing: a conversion may be longer than the invoice, or alone carry a symbol."""
-    if not currency or _stated(document):
+    if not currency or stated_currency(document):
         return []
     marked = [(figure, mark) for row in rows for figure in row.figures if (mark := figure.currency or _headed(figure))]
     foreign = [(figure, mark) for figure, mark in marked if mark != currency and figure.role in TOTALS and figure.cents]

@@ -34,7 +34,8 @@ OLD_BALANCE = (
     r"|offene posten|aus (?:dem )?vormonat|alter saldo|ruckstand|solde (?:precedent|anterieur)|ancien solde|vorig saldo"
 )
 TAX_WORD = (
-    r"(?:(?<![a-z])(?:m[wu]\.?-?st|u\.?st|vat|tva|btw|iva|gst|hst|moms|ptu|dph|igst|cgst|sgst|tax(?:es?)?|steuern?)"
+    r"(?:(?<![a-z])(?:m[wu]\.?-?st|u\.?st|vat|tva|btw|iva|gst|hst|moms|ptu|dph|pdv|ddv|kdv|mva|alv"
+    r"|igst|cgst|sgst|tax(?:es?)?|steuern?)"
     r"(?![a-z])|mehrwertst|umsatzst(?!euer ?(?:frei|befreit))|steuer(?:betrag|anteil|summe)|(?:mwst|ust)(?:betrag|satz)"
     r"|gesamtsteuer|versicherungs?-?steuer|vers\.?-?st|omzetbelasting|imposta|eust\b)"
 )

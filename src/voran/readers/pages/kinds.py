@@ -134,7 +134,10 @@ def sort_of(document: Document) -> Sort:
         return Sort(InvoiceKind.REMINDER, doubts=(_MAYBE_REMINDER,))
     turned = (_MAYBE_CREDIT,) if _TURNED.search(document.low) else ()
     if not titles:
-        return Sort(InvoiceKind.INVOICE, titled=False, doubts=_hinted_credit(document) or turned)
+        hinted = _hinted_credit(document)
+        return Sort(
+            InvoiceKind.INVOICE, bool(hinted) and _heads_return(document), titled=False, doubts=hinted or turned
+        )
     name = _leading(titles, document)
     doubts = _kind_doubts(name, titles, document) or turned
     if name == "self_billed" or (name == "credit" and "gutschrift" in titles[name].low):
@@ -215,6 +218,12 @@ def _hinted_credit(document: Document) -> tuple[Doubt, ...]:
         _names_credit(cell) for line in head for cell in line.cells
     )
     return (_MAYBE_CREDIT,) if hinted and not _is_negative(document) else ()
+
+
+def _heads_return(document: Document) -> bool:
+    """A till prints "Warenrücknahme" on a line of its own, above all amounts. An exchange may go either way."""
+    head = takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
+    return any(_RETURN.fullmatch(line.low) and not re.search("umtausch|kein", line.low) for line in head)
 
 
 def _names_credit(cell: Span) -> bool:

@@ -64,6 +64,7 @@ _CITED = re.compile(
     r"|ursprung\w*|storniert\w*|abzgl|vorausgeg\w*|vorherig\w*|preceding|previous|letzte\w*"
     r"|abzuglich|less|corrects|cancels|ersetzt|replaces|related|die)\W{1,3}|original-?|ursprungs-?)(?:\d\. )?$"
 )
+_ABOUT = re.compile(rf"\b(?:betreft|concerne|concernant|against|regarding|rif)\W{{1,3}}{_INVOICE}[^\d]{{0,12}}$")
 _CITING_LABEL = re.compile(r"^(?:original|ursprungs|bezugs|referenz)|liee|d'origine")
 _VALUE = re.compile(
     r"(?: ?\(BT-\d+\))?[\s:#.°]*(?:liee\s)?"
@@ -96,7 +97,7 @@ def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> N
     """`credit` says that the document is a credit note or a correction, which usually cites an invoice."""
     found = [one for one in _labelled(document) if quote or one.rank is not Rank.QUOTE]
     if credit:
-        found = [one._replace(cited=True) if one.in_sentence and one.rank > Rank.CREDIT else one for one in found]
+        found = [one._replace(cited=True) if _is_subject(one) else one for one in found]
     own = [one for one in found if not one.cited and (credit or one.rank is not Rank.CREDIT)]
     if not own and not credit:  # "zur Rechnung 17" may be all that a letter says
         own = [
@@ -123,6 +124,11 @@ def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> N
     mentioned = best.in_sentence and not repeated and any(dates_in(best.span.after[:30]))  # as one cites another
     period = best.rank in _TITLES and "abrechnung" in best.span.before and bool(_PERIOD.fullmatch(best.span.low))
     return Numbers(best.number, _distinct(rivals), _distinct(cited), bare or mentioned or period or unsure, several)
+
+
+def _is_subject(one: Numbered) -> bool:
+    """Whether a credit note speaks of this invoice, in a sentence or after a word such as "Betreft"."""
+    return one.rank > Rank.CREDIT and (one.in_sentence or bool(_ABOUT.search(one.span.before)))
 
 
 def _standing(one: Numbered, *, credit: bool) -> float:

@@ -13,7 +13,7 @@ _BUYERS_TAX = re.compile(r"reverse.charge|steuerschuldner|btw verlegd|autoliquid
 
 def rival_totals(amounts: Amounts, best: Totals) -> list[int]:
     known = best.sizes | {0}
-    searches = (_in_other_columns, _under_other_labels, _less_old_balance, _after_the_total)
+    searches = (_in_other_columns, _under_other_labels, less_old_balance, _after_the_total)
     found = [size for search in searches for size in search(amounts, best) if size not in known]
     return [size for size in found if not (best.prepaid and is_share(size, best))] + _without_buyers_tax(amounts, best)
 
@@ -59,7 +59,7 @@ def _under_other_labels(amounts: Amounts, best: Totals) -> Iterator[int]:
             yield figure.size
 
 
-def _less_old_balance(amounts: Amounts, best: Totals) -> Iterator[int]:
+def less_old_balance(amounts: Amounts, best: Totals) -> Iterator[int]:
     """Without a tax to vouch for it, a total under an unpaid balance may include that balance."""
     left = amounts.old_balance - sum(amounts.sizes(Role.PAID))
     shown = amounts.shown(best.gross)

@@ -10,6 +10,7 @@ from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES, Part
 from voran.readers.pages.currencies import main_currency, mark_currencies, rival_currency, settle_currency
 from voran.readers.pages.figures import TAX_WORD, TOTALS, Figure, FigureRow, Role, figure_rows
 from voran.readers.pages.layout import Document
+from voran.readers.pages.preferences import preferred
 from voran.readers.pages.rivals import rival_totals
 from voran.readers.pages.totals import NO_TAX_DUE, Amounts, Totals, readings
 from voran.readers.pages.values import SPACED_AMOUNT
@@ -32,6 +33,8 @@ _PAYS_OUT = re.compile(
     r"|(?:montant|somme) (?:\S+ ){0,6}(?:rembourse|credite)|nous vous (?:remboursons|creditons)"
     r"|bedrag (?:\S+ ){0,8}(?:teruggestort|terugbetaald|gecrediteerd)"
 )
+_DEMAND = re.compile(r"u?e?berweisen sie|zahlbar|zahlungsziel|abgebucht|lastschrift|please (?:pay|remit)|due date")
+_PROVISO = re.compile(r"\b(?:bei|falls|wenn|sofern|sollten?|im falle?|if|si|en cas|indien)\b|widerruf|pfand|kaution")
 _GIVEN_BACK = re.compile(
     r"ru?e?ck(?:nahme|gabe|vergutung)|\bzuru?e?ck\W*$|retoure|\bstorno\b|gutschrift|\brefund|\breturned|devolucion"
 )
@@ -54,7 +57,7 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     currency, all_rows, amounts, found = max(attempts, key=lambda attempt: attempt[3][0].score if attempt[3] else -99)
     if not found:
         return changed(invoice, doubts=(*invoice.doubts, Doubt("gross", say("No total was found on the page."))))
-    best = found[0]
+    best = preferred(amounts, found)
     disputed = rival_currency(currency, all_rows, best, invoice.seller.country, document)
     currency, currency_doubts = settle_currency(currency, invoice.seller.country, document)
     currency_doubts = currency_doubts or disputed
@@ -62,13 +65,8 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     insurance = any(_INSURANCE_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     base = changed(invoice, currency=currency, paid_cash=_paid_cash(amounts, best, document))
     if insurance:
-        return _with_premium(base, amounts, best, sign, [*currency_doubts, *sign_doubts])
-    rivals = [other for other in found[1:4] if other.score > best.score - _RIVAL_MARGIN]
-    doubts = [
-        *_gross_doubts(amounts, best, rivals, document, currency),
-        *_rate_doubts(amounts, best, rivals, invoice.seller.country),
-    ]
-    doubts += _other_invoices(amounts, found, currency)
+        return _with_premium(base, amounts, found[0], sign, [*currency_doubts, *sign_doubts])
+    doubts = _doubts(amounts, found, best, currency, invoice.seller.country)
     is_vat = not any(_SALES_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     is_vat = is_vat and not (invoice.seller.country == "US" and not re.search(r"\bvat\b|\bust|mwst", document.low))
     # A payment can confirm an alternative's total, but not its tax, so each keeps its own doubts about that.
@@ -76,8 +74,8 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
         changed(
             _filled(base, other, sign, is_vat), doubts=tuple(_rate_doubts(amounts, other, [], invoice.seller.country))
         )
-        for other in found[1:5]
-        if doubts and other.score > best.score - 6
+        for other in found[:5]
+        if doubts and other.key != best.key and other.score > found[0].score - 6
     ]
     result = _filled(base, best, sign, is_vat)
     return changed(
@@ -86,6 +84,21 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
         doubts=(*invoice.doubts, *doubts, *currency_doubts, *sign_doubts),
         alternatives=(*others, *([_filled(base, best, -sign, is_vat)] if sign_doubts else [])),
     )
+
+
+def _doubts(amounts: Amounts, found: list[Totals], chosen: Totals, currency: str, country: str) -> list[Doubt]:
+    """Preferring another reading to the first lifts none of the first one's doubts."""
+    first = found[0]
+    rivals = [other for other in found[1:4] if other.score > first.score - _RIVAL_MARGIN]
+    gross = _gross_doubts(amounts, first, rivals, amounts.document, currency)
+    rates = _rate_doubts(amounts, first, rivals, country)
+    if chosen.gross != first.gross:
+        total, other = Money(chosen.gross, currency), Money(first.gross, currency)
+        reason = say("The total may be {total} or {other}.", total=total, other=other)
+        # What a payment settles beyond the taxed amounts may be an old balance.
+        gross = [Doubt("reading" if chosen.untaxed else gross[0].field if gross else "gross", reason)]
+        rates = rates or _rate_doubts(amounts, replace(chosen, odd=[]), [], country)
+    return [*gross, *rates, *_other_invoices(amounts, found, currency)]
 
 
 def _attempt(document: Document, *, spaced: bool) -> tuple[str, list[FigureRow], Amounts, list[Totals]]:
@@ -110,8 +123,8 @@ def _sign(amounts: Amounts, totals: Totals, *, credit: bool, self_billed: bool) 
     refund = not self_billed and any(_REFUND_LABEL.search(figure.label) for figure in telling)
     doubt = Doubt("sign", say("The page leaves open whether this is a charge or a refund."))
     unclear = len(signs) > 1 or (len(taxes) == 1 and signs and taxes != signs) or (refund and signs == {False})
-    if signs == {False} and not self_billed and (totals.payable or 0) >= 0:
-        unclear = unclear or _reads_like_refund(amounts, totals)
+    if signs == {False} and not self_billed and (totals.payable or 0) >= 0 and _reads_like_refund(amounts, totals):
+        return -1 if refund or _is_paid_out(amounts, totals) else 1, [doubt]
     charges = sum(figure.cents > 0 for figure in shown)
     unclear = unclear or (signs == {True} and charges > (0 if telling[0].role is Role.DUE else len(shown) / 2))
     return -1 if signs == {True} or refund else 1, [doubt] if unclear else []
@@ -121,11 +134,24 @@ def _reads_like_refund(amounts: Amounts, totals: Totals) -> bool:
     """By a sentence, by H for Haben after the total, or by the words beside the whole amount."""
     whole = [figure for size in (totals.gross, totals.net) for figure in amounts.shown(size) if figure.cents > 0]
     return bool(_PAYS_OUT.search(" ".join(amounts.document.low.split()))) or any(
-        _GIVEN_BACK.search(figure.span.before)
-        or re.fullmatch(r"\W*(?:eur\s)?(?:h|haben|gs|credit)\W*", figure.span.after)
-        or _REFUND_LABEL.search(figure.span.after[:25])
-        for figure in whole
+        _GIVEN_BACK.search(figure.span.before) or _is_marked_credit(figure) for figure in whole
     )
+
+
+def _is_marked_credit(figure: Figure) -> bool:
+    after = figure.span.after
+    return bool(re.fullmatch(r"\W*(?:eur\s)?(?:h|haben|gs|credit)\W*", after) or _REFUND_LABEL.search(after[:25]))
+
+
+def _is_paid_out(amounts: Amounts, totals: Totals) -> bool:
+    """Whether a refund is the likelier: the total is marked so, or is promised outright and nothing is demanded."""
+    if any(figure.role in TOTALS and _is_marked_credit(figure) for figure in amounts.shown(totals.gross)):
+        return True
+    text = " ".join(amounts.document.low.split())
+    promise = _PAYS_OUT.search(text)
+    if not promise or amounts.sizes(Role.DUE, Role.PAID, Role.CASH) or _DEMAND.search(text):
+        return False
+    return not _PROVISO.search(text[max(0, promise.start() - 80) : promise.end() + 40])
 
 
 def _filled(invoice: Invoice, totals: Totals, sign: int, is_vat: bool) -> Invoice:

@@ -181,7 +181,9 @@ def _breakdowns(amounts: Amounts) -> list[list[Part]]:
     for choice in product(*options):
         parts = [part for part in choice if part]
         sources = [part.figure for part in parts if part.figure]
-        if parts and len(set(sources)) == len(sources):
+        # A tax that is printed twice does not also belong to a rate that the page never names.
+        twice = any(part.guessed_rate and sum(other.tax == part.tax for other in parts) > 1 for part in parts)
+        if parts and len(set(sources)) == len(sources) and not twice:
             if sum(part.net + part.tax for part in parts) < 0:
                 parts = [replace(part, net=-part.net, tax=-part.tax) for part in parts]
             found.append(parts)
