@@ -301,3 +301,25 @@ def test_letters_that_come_one_by_one_keep_their_words():
 
 def test_an_address_whose_town_is_misread_breaks_nothing():
     assert read(head="@ 20 190r\nVerkäufer\nMessebau West GmbH\n60734 Posen @").gross == 119000
+
+
+def test_the_column_of_the_buyers_share_leads_and_the_other_stays_a_rival():
+    rows = "Kostenart | Haus | Ihr Anteil\nNetto | 9.000,00 | 1.000,00\n19 % USt | 1.710,00 | 190,00"
+    invoice = read(sums=f"@ 20 140r 190r\n{rows}\nGesamtbetrag | 10.710,00 | 1.190,00")
+    assert (invoice.gross, invoice.tax, invoice.alternatives[0].gross) == (119000, 19000, 1071000)
+    assert "gross" in doubted(invoice)
+
+
+def test_outlays_join_the_total_but_no_payment_can_confirm_it():
+    invoice = read(sums=f"{SUMS}\nGebühren des Amts | 261,00 €\nZu zahlen | 1.451,00 €")
+    assert (invoice.gross, invoice.tax) == (145100, 19000)
+    assert "reading" in doubted(invoice)
+
+
+@pytest.mark.parametrize(
+    ("terms", "gross"),
+    [("Den Betrag überweisen wir auf Ihr Konto.", -119000), ("Bei Widerruf erstatten wir Ihnen den Preis.", 119000)],
+)
+def test_only_a_refund_promised_outright_turns_the_sign_and_both_are_doubted(terms, gross):
+    invoice = read(terms=terms)
+    assert (invoice.gross, doubted(invoice)) == (gross, {"sign"})

@@ -3,93 +3,16 @@
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
-from enum import Enum, auto
 
 from msgspec.structs import replace
 
+from voran.readers.pages.date_labels import Use, use_of
 from voran.readers.pages.layout import Document, Span, fold
 from voran.readers.pages.periods import periods_in
 from voran.readers.pages.values import MONTH, YEAR, PrintedDate, amounts_in, dates_in
-from voran.readers.records import Doubt, Invoice
+from voran.readers.records import Doubt, Invoice, InvoiceKind
 from voran.text import say
 
-
-class Use(Enum):
-    """What a date is for."""
-
-    ISSUED = auto()  # "Rechnungsdatum"
-    TITLED = auto()  # "Rechnung 17 vom"
-    DATED = auto()  # "Datum", or "Leipzig, den"
-    TIMED = auto()  # with a time of day, as tills print it
-    ALONE = auto()
-    PAID = auto()
-    ORDERED = auto()
-    SUPPLIED = auto()
-    PERIOD_END = auto()  # of a span with no label
-    ITEM = auto()
-    DUE = auto()
-    OTHER = auto()
-    UNKNOWN = auto()
-
-
-_DOCUMENT = (
-    r"(?:rechnung|invoice|facture|factuur|fattura|factura|gutschrift(?:s?anzeige)?|credit note|avoir"
-    r"|beleg|quittung|receipt)"
-)
-_SUPPLY = (
-    r"leistungs?-? ?(?:dat|zeit|tag|monat|period|erbr|ende)|liefer-?(?:dat|tag|termin|zeitp|zeitr)"
-    r"|(?:leistung|lieferung)(?:en)?\b"
-    r"|geliefert|erbracht|ausgefu?e?hrt|ausfu?e?hrung|zeitraum|(?:abrechnungs|nutzungs)(?:monat|period|jahr)|zeit vom"
-    r"|abreise|departure|check-?\s?out|aufenthalt|reise(?:tag|dat)|fahrt(?:tag|dat| am| vom)"
-    r"|flug(?:tag|dat)|gu?e?ltig am"
-    r"|gultigkeit|veranstaltung|versand(?:dat|tag)|versendet|deliver(?:y|ed)|suppl(?:y|ied)|service"
-    r"|period|shipped|tax point"
-    r"|ship(?:ment|ping)? date|travel|flight|livraison|prestation|lever(?:datum|ing)|sprzedazy|lieferschein|ausfahrt"
-    r"|(?<![a-z])termin\b|fertigstell|abnahme|einsatz|durchgefu?e?hrt|abholung|ru?e?ckgabe:"
-)
-_USES = [
-    (use, re.compile(pattern))
-    for use, pattern in (
-        (
-            Use.OTHER,
-            r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$"
-            r"|geb(?:urts|oren|\.)|vertrag"
-            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien"
-            r"|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
-            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung"
-            r"|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
-            r"|(?:\bzur?|for|to|bezug:?|unsere[r]?|storno der|abschlag\w*|anzahlung\w*"
-            rf"|abzgl\.?) ?{_DOCUMENT}|schreiben",
-        ),
-        (
-            Use.ISSUED,
-            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|zahlungs|/)*-? ?dat"
-            r"|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
-            rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation"
-            r"|wystawienia|vystaveni|emissione|emision|rech\w*\.-? ?dat"
-            r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am"
-            r"|(?:storno|korrektur|bescheid)dat",
-        ),
-        (
-            Use.DUE,
-            r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|splatnosti|forfald|payable"
-            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
-            r"|a payer|zahlen|limite",
-        ),
-        (Use.PAID, r"\bpaid\b|bezahlt|zahl(?:ungs)?(?:datum|eingang)|payment date|kaufdatum|transaction date"),
-        (Use.ORDERED, r"bestell|auftrag|\border|commande|buchungs|gebucht|book(?:ed|ing)|angebot"),
-        (Use.SUPPLIED, _SUPPLY),
-        (
-            Use.TITLED,
-            rf"{_DOCUMENT}(?:s?-?(?:nr|nummer|korrektur))?\b.{{0,60}}\b(?:vom|von|du|from|dated|of|del|van|am)\W*$",
-        ),
-        (
-            Use.DATED,
-            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$"
-            r"|^dated\W*$|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
-        ),
-    )
-]
 _SAME_DAY = re.compile(
     r"(?:leistungs|liefer)\S* ?(?:\w+ ){0,3}(?:entspricht|gleich|=|ist|identisch)[^.]{0,45}(?:rechnungs|beleg)dat"
     r"|rechnungsdatum ?(?:entspricht|gleich|=|ist|gilt|und|/)[^.]{0,30}(?:leistungs|liefer)"
@@ -155,6 +78,8 @@ def _mentions(document: Document, invoice: Invoice) -> list[Mention]:
             other = (one.swapped if month_first is None else None) if day == one.day else None
             label = _label(document, span, end)
             use = Use.OTHER if _dates_cited(span, document, invoice) else _use(span, label)
+            if invoice.kind is InvoiceKind.PREPAYMENT and _follows(span.before, (invoice.number,)):
+                use = Use.TITLED  # elsewhere, "Abschlagsrechnung 3 vom" cites an earlier one
             mention = Mention(span, day, other, use, label)
             _close_range(mention, mentions[-1] if mentions else None, document, end)
             mentions.append(mention)
@@ -167,11 +92,13 @@ def _dates_cited(span: Span, document: Document, invoice: Invoice) -> bool:
     if not invoice.refers_to:
         return False
     earlier = document.lines[span.line.index - 1].low if span.line.index else ""
-    for before in (span.before, f"{earlier} {' '.join(span.before.split(chr(9))[-2:])}"):
-        words = _OF_DATE.sub("", before, count=1)
-        if words != before and words.endswith(tuple(map(fold, invoice.refers_to))):
-            return True
-    return False
+    wrapped = f"{earlier} {' '.join(span.before.split(chr(9))[-2:])}"
+    return _follows(span.before, invoice.refers_to) or _follows(wrapped, invoice.refers_to)
+
+
+def _follows(before: str, numbers: tuple[str, ...]) -> bool:
+    words = _OF_DATE.sub("", before, count=1)
+    return words != before and words.endswith(tuple(fold(number) for number in numbers if number))
 
 
 def _month_first(printed: list[PrintedDate], document: Document, invoice: Invoice) -> bool | None:
@@ -201,7 +128,7 @@ def _label(document: Document, span: Span, start: int) -> str:
     if label.startswith("/") and (upper := document.above(span.line.span(span.before.rfind("/"), cell.start), 0.7)):
         return upper.low + label  # "Rechnungsdatum" over "/Lieferdatum"
     # Words that already have their number say nothing about a date further right.
-    if beside and _classify(label) is not Use.UNKNOWN and not re.search(r"\d{3}\S*\s*$", label):
+    if beside and use_of(label) is not Use.UNKNOWN and not re.search(r"\d{3}\S*\s*$", label):
         return label
     for steps, above in enumerate(document.column(cell, -1, 1.8)):
         if steps < 8 and len(above.text) < 26 and any(one.start == 0 for one in dates_in(above.low)):
@@ -209,24 +136,14 @@ def _label(document: Document, span: Span, start: int) -> str:
         # A header stands over its value; running text goes on at the margin.
         near = len(above.text) < 40 or (cell.start == 0 and not above.low.endswith("."))
         complete = re.search(r"\d{3}\W*$|,$", above.low) and own.strip() != "vom"
-        if near and not complete and _classify(f"{above.low} {own}") is not Use.UNKNOWN:
+        if near and not complete and use_of(f"{above.low} {own}") is not Use.UNKNOWN:
             return f"{above.low} {own}"
         break
     return own
 
 
-def _classify(label: str) -> Use:
-    label = label[-100:]
-    # The nearest clause decides: "zu Ihrem Auftrag ... (Leistung erbracht:".
-    for words in (re.split(r"[(;]|[a-z]{4}\. |, (?=\S.{5})", label)[-1], label):
-        for use, pattern in _USES:
-            if pattern.search(words):
-                return use
-    return Use.UNKNOWN
-
-
 def _use(span: Span, label: str) -> Use:
-    use = _classify(label)
+    use = use_of(label)
     in_table = "\t" in span.line.text and any(amounts_in(span.after)) and label not in span.before
     if in_table and (use in (Use.DATED, Use.UNKNOWN, Use.SUPPLIED)):
         return Use.PAID if _PAYMENT_ROW.search(span.line.low) else Use.ITEM
@@ -257,7 +174,7 @@ def _close_range(mention: Mention, previous: Mention | None, document: Document,
         mention.label = _label(document, span.line.span(short.start(), span.end), start)
     else:
         return
-    use = _classify(mention.label)
+    use = use_of(mention.label)
     if re.search("ferien|urlaub|geschlossen|gu?e?ltig", span.after) or re.search(
         r"gu?e?ltig vom|valid from", mention.label
     ):
@@ -375,7 +292,7 @@ def _named_periods(document: Document, issued: date | None) -> tuple[list[date],
         for period in periods_in(line.low, issued):
             span = line.span(period.start, period.end)
             label = _label(document, span, 0)
-            use = _classify(label)
+            use = use_of(label)
             if use is Use.SUPPLIED and (period.in_words or _PERIOD_LABEL.search(label)):
                 labelled.append(period.last_day)
             elif use not in (Use.OTHER, Use.DUE, Use.ORDERED) and _is_subject(span, in_words=period.in_words):

@@ -32,6 +32,7 @@ TOTALS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.PAID)
 OLD_BALANCE = (
     r"(?:previous|prior|opening|past due) (?:balance|amount)|balance (?:brought )?forward|arrears|saldovortrag"
     r"|offene posten|aus (?:dem )?vormonat|alter saldo|ruckstand|solde (?:precedent|anterieur)|ancien solde|vorig saldo"
+    r"|(?:last|previous) bill\b|saldo (?:anterior|precedente|ihres kontos)|vorheriger saldo|altforderung"
 )
 TAX_WORD = (
     r"(?:(?<![a-z])(?:m[wu]\.?-?st|u\.?st|vat|tva|btw|iva|gst|hst|moms|ptu|dph|pdv|ddv|kdv|mva|alv"
@@ -113,7 +114,7 @@ _ROLES = [
             r"su[mn]{1,3}e\b|\bsum\b|\bt[o0]ta+le?s?\b|gesa[mn]t|razem|suma\b|celkem|i alt\b|fahrpreis"
             r"|(?:park|fahrt)(?:gebuhr|entgelt)"
             r"|^\W*(?:betrag|amount|preis|montant|gutschrift|(?:ihr )?guthaben|te ontvangen)\W*$"
-            r"|betrag (?:von|in hohe)|(?:new|current) charges",
+            r"|betrag (?:von|in hohe)|(?:new|current) charges|charges (?:for )?this (?:period|month)",
         ),
     )
 ]

@@ -31,7 +31,7 @@ _TITLES = {
     r"|(?:prepayment|advance(?: payment)?|deposit|down payment) invoice|facture d'acompte",
     "self-billed": r"self[- ]?bill(?:ing|ed)(?: invoice)?|autofactur\w+",
     "invoice": r"[a-z-]{0,20}rechnung|(?:tax |vat |commercial |sales )?invoice|facture|factuur|fattura|fa[ck]tura"
-    r"|honorarnote|kassen(?:bon|beleg)|(?:online|handy)-ticket",
+    r"|fatura|parcella|szamla|lasku|(?:honorar|kosten|gebuhren)note|kassen(?:bon|beleg)|(?:online|handy)-ticket",
     "quote": r"angebot|(?:unverbindliche )?kostenschatzung|preventivo|presupuesto|oferta"
     r"|kosten(?:vor)?anschlag|(?:auftrags|bestell|buchungs|reservierungs)besta?e?tigung|lieferschein"
     r"|quot(?:e|ation)|estimate|order confirmation|purchase order|delivery note|packing (?:slip|list)|devis|offerte"
@@ -223,7 +223,7 @@ def _hinted_credit(document: Document) -> tuple[Doubt, ...]:
 def _heads_return(document: Document) -> bool:
     """A till prints "Warenrücknahme" on a line of its own, above all amounts. An exchange may go either way."""
     head = takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
-    return any(_RETURN.fullmatch(line.low) and not re.search("umtausch|kein", line.low) for line in head)
+    return any(_RETURN.fullmatch(line.low) and not re.search(r"umtausch|\w \w", line.low) for line in head)
 
 
 def _names_credit(cell: Span) -> bool:

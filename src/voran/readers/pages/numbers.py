@@ -8,8 +8,11 @@ from typing import NamedTuple
 from voran.readers.pages.layout import Document, Span
 from voran.readers.pages.values import YEAR, amounts_in, dates_in
 
-_NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|no\b|n ?°|n\.|#|(?<!abrechnungs-)id\b)"
-_INVOICE = r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|honorarnote)"
+_NO = r"(?:nummer|number|numero|num\b|nr\b|nr(?=\d)|n\.?o\b|n ?°|n\.|#|(?<!abrechnungs-)id\b)"
+_INVOICE = (
+    r"(?:[a-z-]{0,16}rechnung|invoice|facture|factuur|fattura|factura|faktura(?: vat)?|fatura|parcella|liquidation"
+    r"|(?:honorar|kosten|gebuhren)note|(?:gebuhren|beitrags)bescheid|note d'honoraires)"
+)
 _CREDIT = (
     r"(?:[a-z-]{0,16}gutschrift(?:s?anzeige)?|credit(?: ?(?:note|memo)|(?= n[ou]))|avoir|[ck]redit(?:nota|factuur)"
     r"|nota (?:di|de) credito|factur[ae] rectificativ[ae]|faktura korygujaca"
@@ -43,11 +46,12 @@ _LABELS = [
             rf"{_INVOICE}s?(?: [a-z]{{3}})?{_CODED}[ .-]{{0,2}}{_NO}|(?:re|rg|rech|rechn|inv)[ .-]{{1,2}}{_NO}",
         ),
         (Rank.INVOICE, rf"{_NO}\.? (?:de |di |der |of )?(?:la )?(?:{_INVOICE}|{_CREDIT})|{_INVOICE} reference"),
-        (Rank.INVOICE, r"(?:danovy doklad|faktura) c\."),
+        (Rank.INVOICE, r"(?:danovy doklad|faktura) c\.|szamla sorszama|laskun ?(?:numero|nro)"),
         (Rank.TITLE, rf"{_INVOICE}(?![a-z])"),
         (
             Rank.VOUCHER,
-            rf"(?:beleg|bon|kassenbon|quittung|receipt|document|dokument|ticket|fahrkarte)s?[ .-]{{0,2}}{_NO}",
+            r"(?:beleg|bon|kassenbon|quittung|receipt|document|dokument|ticket|fahrkarte|(?<!way )bill|statement)"
+            rf"s?[ .-]{{0,2}}{_NO}",
         ),
         (Rank.VOUCHER, r"(?:^|(?<=\t))(?:nummer|number) ?/ ?dat(?:um|e)"),
         (Rank.VOUCHER_TITLE, r"(?:beleg|bon|kassenbon|quittung|receipt|ticket)(?![a-z])"),
@@ -57,7 +61,7 @@ _LABELS = [
 ]
 _ANY_LABEL = re.compile(
     r"rech|inv|fa[ckt]t|honorar|gutschr|credit|avoir|korrek|storno|bel|bon|quitt|rec|do[ck]u|ticket|fahrk|angeb|auftr"
-    r"|liefers|quot|kosten|mahn|regis|num|nr|no|#|°|ref|kred"
+    r"|liefers|quot|kosten|mahn|regis|num|nr|no|#|°|ref|kred|fatura|parcella|liquid|bescheid|szamla"
 )
 _CITED = re.compile(
     r"(?:\b(?:zur?|fur|for|to|of|der|unsere[r]?|our|auf|sur|bezug|betrifft|ref\w*|original\w*"
@@ -197,7 +201,8 @@ def _is_year_or_ordinal(value: Span) -> bool:
 
 def _numbered(label: Span, value: Span, rank: Rank) -> Numbered:
     before = label.before.split("\t")[-1]
-    prepayment = re.match("abschlag|anzahlung|teil", label.low) and any(amounts_in(value.after))
+    settled = any(amounts_in(value.after)) or re.search(r"bezahlt|beglichen|verrechnet|erhalten", value.after)
+    prepayment = re.match("abschlag|anzahlung|teil", label.low) and settled
     cited = prepayment or _CITED.search(before) or _CITING_LABEL.search(label.low + label.after[:12].split("\t")[0])
     text, cell = label.line.text, label.cell
     around = f"{text[cell.start : label.start]} {text[value.end : cell.end]}"

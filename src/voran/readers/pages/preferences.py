@@ -18,15 +18,22 @@ _OWN_COLUMN = re.compile(
 )
 _OTHER_COLUMN = re.compile(r"bisher|vorher|\balt\b|vorjahr|vormonat|kumul|previous|\bold\b|to date|^(?:ab|from) [a-z]")
 _OTHER_MATTER = re.compile(
-    r"ursprunglich|bisher|originally|previously|(?:against|original) invoice|(?:vor|before) (?:der )?[ck]orre[ck]t"
+    r"ursprunglich|bisher (?:be|abge)rechnet|(?:originally|previously) (?:billed|invoiced)"
+    r"|(?:against|original) invoice|(?:vor|before) (?:der )?[ck]orre[ck]t"
     r"|przed korekt|aller raten|vertrags(?:summe|wert)|(?:contract|project) (?:total|value|sum)|umsatz seit|kumuliert"
 )
-_CONDITION = re.compile(r"skonto|escompte|bei zahlung|if paid|early payment|\braten?\b|instal+ment|mahn")
+_OUTLAY = re.compile(r"auslag|gebuhr|kosten|anbieter|porto|pfand|abgabe|taxe|\bfees?\b|disburs|expenses|third.party")
+_DISCOUNT = re.compile(r"nachlass|rabatt|discount|remise|korting|sconto|descuento")
+_PLEASE_PAY = re.compile(r"zahlen sie|please (?:pay|send|remit|transfer)")
+_CONDITION = re.compile(
+    r"skonto|escompte|bei zahlung|if paid|early payment|\braten?\b|instal+ment|mahn"
+    r"|kunftig|nachste|monatlich|abschlag|\bnext\b|monthly"
+)
 
 
 def preferred(amounts: Amounts, found: list[Totals]) -> Totals:
     """The first of `found` explains most amounts, which favours the larger of two sums."""
-    searches = (_without_old_balance, _in_own_column, _of_this_invoice, _demanded, _with_second_tax)
+    searches = (_without_old_balance, _in_own_column, _of_this_invoice, _demanded, _discounted, _with_second_tax)
     return next((totals for search in searches for totals in search(amounts, found)), found[0])
 
 
@@ -45,13 +52,16 @@ def _without_old_balance(amounts: Amounts, found: list[Totals]) -> Iterator[Tota
 
 
 def _in_own_column(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
-    """Of the columns under one label: the buyer's share, the new price, or the invoice's currency."""
+    """Of the columns under one label: the buyer's share, the new price, the stated currency, or the one asked for."""
     stated = stated_currency(amounts.document)
 
     def standing(figure: Figure) -> int:
         over = (cell.low for cell in islice(amounts.document.column(figure.span, -1, 3.2), 12))
         header = figure.header or next((low for low in over if not any(amounts_in(low))), "")
-        return (SYMBOLS.get(header) == stated or bool(_OWN_COLUMN.search(header))) - bool(_OTHER_COLUMN.search(header))
+        elsewhere = [each for each in amounts.shown(figure.size)[:20] if each.span.line is not figure.span.line]
+        asked = any(len(each.span.cell.text) > 25 and _is_asked_for(each) for each in elsewhere)
+        own = asked or SYMBOLS.get(header) == stated or bool(_OWN_COLUMN.search(header))
+        return own - bool(_OTHER_COLUMN.search(header))
 
     for row in amounts.rows:
         for chosen in (each for each in row.figures if each.size == found[0].gross and each.role in TOTALS):
@@ -61,12 +71,16 @@ def _in_own_column(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
                     yield from _reading_of(other.size, amounts, found)
 
 
+def _is_asked_for(figure: Figure) -> bool:
+    return figure.role is Role.DUE or bool(_PLEASE_PAY.search(figure.label))
+
+
 def _context(amounts: Amounts, figure: Figure) -> str:
     """Its line, and the line that introduces its block of amounts."""
     index = figure.span.line.index
     above = (line.low for line in reversed(amounts.document.lines[max(0, index - 4) : index]))
     heading = next((low for low in above if not any(amounts_in(low))), "")
-    introduces = heading.endswith(":") or not re.search(r"[\d\t]", heading)
+    introduces = heading.endswith(":") or not re.search(r"[\d\t]|\.$", heading)
     return f"{heading if introduces else ''}\n{figure.span.line.low}"
 
 
@@ -106,7 +120,7 @@ def _demanded(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
     if _CONDITION.search(_context(amounts, due)):
         return
     last = max((figure.place for figure in amounts.shown(best.gross)), default=due.place)
-    added = sum(figure.cents for figure in amounts.figures if last < figure.place < due.place)
+    added = sum(each.cents for each in amounts.figures if last < each.place < due.place and _OUTLAY.search(each.label))
     for other in found[1:]:
         with_outlays = other.parts == best.parts and other.gross == due.size == best.gross + added > best.gross
         whole = other.closes and not other.untaxed and amounts.shown(other.net) and amounts.shown(other.gross)
@@ -114,6 +128,15 @@ def _demanded(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
         apart = other.tax != best.tax and not amounts.shown(best.gross - other.gross)
         if with_outlays or (whole and apart and due.size in (other.gross, other.payable)):
             yield other
+
+
+def _discounted(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
+    """What the best reading leaves untaxed may be the discount on a list price."""
+    best = found[0]
+    if best.parts and best.untaxed > 0 and any(_DISCOUNT.search(each.label) for each in amounts.shown(best.untaxed)):
+        lower = best.gross - best.untaxed
+        if amounts.shown(lower):
+            yield from _reading_of(lower, amounts, found)
 
 
 def _with_second_tax(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:

@@ -16,7 +16,7 @@ from voran.readers.pages.layout import Document
 _AS_GROSS = {Role.GROSS: 4, Role.TOTAL: 3, Role.DUE: 3, Role.PAID: 2, Role.SUBTOTAL: 1, Role.CASH: 0.5}
 _CLAIMS = (Role.GROSS, Role.TOTAL, Role.DUE, Role.NET, Role.TAX)
 _UNTAXED = re.compile(
-    r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslage"
+    r"steuerfrei|(?:ust|mwst)\W{0,2}frei|nicht steuerbar|durchlaufend|exempt|exoner|porto|auslag"
     r"|kurtaxe|ortstaxe|city ?tax"
 )
 NO_TAX_DUE = re.compile(

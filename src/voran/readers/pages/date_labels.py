@@ -1,0 +1,93 @@
+"""What the words before a date say that it is for."""
+
+import re
+from enum import Enum, auto
+
+
+class Use(Enum):
+    """What a date is for."""
+
+    ISSUED = auto()  # "Rechnungsdatum"
+    TITLED = auto()  # "Rechnung 17 vom"
+    DATED = auto()  # "Datum", or "Leipzig, den"
+    TIMED = auto()  # with a time of day, as tills print it
+    ALONE = auto()
+    PAID = auto()
+    ORDERED = auto()
+    SUPPLIED = auto()
+    PERIOD_END = auto()  # of a span with no label
+    ITEM = auto()
+    DUE = auto()
+    OTHER = auto()
+    UNKNOWN = auto()
+
+
+_DOCUMENT = (
+    r"(?:rechnung|invoice|facture|factuur|fattura|factura|gutschrift(?:s?anzeige)?|credit note|avoir"
+    r"|faktura|fatura|parcella|beleg|quittung|receipt)"
+)
+_SUPPLY = (
+    r"leistungs?-? ?(?:dat|zeit|tag|monat|period|erbr|ende)|liefer-?(?:dat|tag|termin|zeitp|zeitr)"
+    r"|(?:leistung|lieferung)(?:en)?\b"
+    r"|geliefert|erbracht|ausgefu?e?hrt|ausfu?e?hrung|zeitraum|(?:abrechnungs|nutzungs)(?:monat|period|jahr)|zeit vom"
+    r"|abreise|departure|check-?\s?out|aufenthalt|reise(?:tag|dat)|fahrt(?:tag|dat| am| vom)"
+    r"|flug(?:tag|dat)|gu?e?ltig am"
+    r"|gultigkeit|veranstaltung|versand(?:dat|tag)|versendet|deliver(?:y|ed)|suppl(?:y|ied)|service"
+    r"|period|shipped|tax point"
+    r"|ship(?:ment|ping)? date|travel|flight|livraison|prestation|lever(?:datum|ing)|sprzedazy|lieferschein|ausfahrt"
+    r"|(?<![a-z])termin\b|fertigstell|abnahme|einsatz|durchgefu?e?hrt|abholung|ru?e?ckgabe:|plneni|\bduzp|teljesites"
+    r"|fecha (?:de )?operacion|leverans"
+)
+_USES = [
+    (use, re.compile(pattern))
+    for use, pattern in (
+        (
+            Use.OTHER,
+            r"skonto|anreise|arrival|check-?\s?in|einfahrt|\bstart|beginn|\bseit\b|since|\bab\W*$"
+            r"|geb(?:urts|oren|\.)|vertrag"
+            r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien"
+            r"|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
+            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung"
+            r"|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
+            r"|(?:\bzur?|for|to|bezug:?|unsere[r]?|storno der|abschlag\w*|anzahlung\w*"
+            rf"|abzgl\.?) ?{_DOCUMENT}|schreiben",
+        ),
+        (
+            Use.ISSUED,
+            rf"{_DOCUMENT}s?\W{{0,3}}(?:und |u\. )?(?:liefer|leistungs|zahlungs|/)*-? ?dat"
+            r"|ausstellungs?(?:dat|tag)|ausgestellt|issued?\b"
+            rf"|dat(?:e|um|a) (?:of |de |der |du |di )?(?:la )?{_DOCUMENT}|d'emission|facturation"
+            r"|wystawienia|vystaveni|emissione|emision|emissao|expedicion|\bkelte|laskun pai|rech\w*\.-? ?dat"
+            r"|\bre\.?-? ?dat|\brg\.?-? ?dat|bill(?:ing)? date|document date|erstellt am"
+            r"|(?:storno|korrektur|bescheid)dat",
+        ),
+        (
+            Use.DUE,
+            r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|splatnosti|payable"
+            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
+            r"|a payer|zahlen|limite|forfal|erapaiva|hatarido|auto-?pay",
+        ),
+        (Use.PAID, r"\bpaid\b|bezahlt|zahl(?:ungs)?(?:datum|eingang)|payment date|kaufdatum|transaction date"),
+        (Use.ORDERED, r"bestell|auftrag|\border|commande|buchungs|gebucht|book(?:ed|ing)|angebot"),
+        (Use.SUPPLIED, _SUPPLY),
+        (
+            Use.TITLED,
+            rf"{_DOCUMENT}(?:s?-?(?:nr|nummer|korrektur))?\b.{{0,60}}\b(?:vom|von|du|from|dated|of|del|van|am)\W*$",
+        ),
+        (
+            Use.DATED,
+            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$"
+            r"|^dated\W*$|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
+        ),
+    )
+]
+
+
+def use_of(label: str) -> Use:
+    label = label[-100:]
+    # The nearest clause decides: "zu Ihrem Auftrag ... (Leistung erbracht:".
+    for words in (re.split(r"[(;]|[a-z]{4}\. |, (?=\S.{5})", label)[-1], label):
+        for use, pattern in _USES:
+            if pattern.search(words):
+                return use
+    return Use.UNKNOWN
