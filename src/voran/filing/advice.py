@@ -19,7 +19,7 @@ from voran.errors import NotFound
 from voran.filing import runs
 from voran.filing.blockers import Blocker, Item
 from voran.filing.case import Case
-from voran.filing.checks import blockers_of
+from voran.filing.checks import CHECKS, blockers_of
 from voran.text import say
 from voran.vat.kinds import Kind
 from voran.vat.periods import Period
@@ -69,7 +69,7 @@ def suggest(access: Access, period: Period, item_id: str = "", kind: Kind = Kind
     access.require(Role.BOOKKEEPER)
     company = access.company()
     case = Case(company, runs.newest(company, kind, period))
-    found = [(each, item) for each in blockers_of(case) if each.blocks for item in each.items]
+    found = [(each, item) for each in blockers_of(case, CHECKS[case.run.kind]) if each.blocks for item in each.items]
     if item_id and not (found := [pair for pair in found if pair[1].id.upper() == item_id.upper()]):
         raise NotFound("{id} does not block this return.", id=item_id)
     asking, rows = policies.with_model(company.pk, ADVICE.name) is not None, []

@@ -21,7 +21,7 @@ from voran.errors import Refused
 from voran.filing import news, outcomes, runs
 from voran.filing.blockers import Blocker, Finding, Severity
 from voran.filing.case import Case
-from voran.filing.checks import blockers_of
+from voran.filing.checks import CHECKS, findings_of, unaccepted
 from voran.filing.checks.returns import gateway_findings, run_item
 from voran.filing.models import Run
 from voran.filing.scheduling import begins_on
@@ -46,12 +46,12 @@ def reconcile(company: Company, access: Access, run: Run, trial: Trial | None = 
         return
     run.channel, run.due = company.channel, runs.due_date(company, run.kind, run.period)
     run.declared_data = msgspec.to_builtins(case.declared)
-    forgotten = list(_perhaps_forgotten(company, run))
-    blockers = blockers_of(case, also=forgotten)
+    forgotten, found = list(_perhaps_forgotten(company, run)), findings_of(case, CHECKS[run.kind])
+    blockers = unaccepted(case, [*forgotten, *found])
     more = [] if _blocked(blockers) else [*_render(case), *_tried(run, trial), *gateway_findings(run)]
     failed = run.state == State.FAILED and run.approved_hash == run.preview_hash
     if more or failed:
-        blockers = blockers_of(case, also=[*forgotten, *more, *(outcomes.failure(run) if failed else ())])
+        blockers = unaccepted(case, [*forgotten, *more, *(outcomes.failure(run) if failed else ()), *found])
     run.blockers = blockers
     if _blocked(blockers, but=T.SUBMISSION_FAILED if failed else None):
         _settle_in(company, access, run, State.NEEDS_INPUT)

@@ -48,7 +48,14 @@ CHECKS: dict[Kind, tuple[Check, ...]] = {
 }
 
 
-def blockers_of(case: Case, checks: Iterable[Check] | None = None, also: Iterable[Finding] = ()) -> list[Blocker]:
-    accepted = {each for accept in case.books.decisions.bodies(Accept) for each in accept.fingerprints}
-    found = (finding for check in (CHECKS[case.run.kind] if checks is None else checks) for finding in check(case))
-    return gather((*also, *found), accepted)
+def findings_of(case: Case, checks: Iterable[Check]) -> list[Finding]:
+    return [finding for check in checks for finding in check(case)]
+
+
+def unaccepted(case: Case, findings: Iterable[Finding]) -> list[Blocker]:
+    """The findings as blockers, less those that a person has accepted."""
+    return gather(findings, {each for accept in case.books.decisions.bodies(Accept) for each in accept.fingerprints})
+
+
+def blockers_of(case: Case, checks: Iterable[Check]) -> list[Blocker]:
+    return unaccepted(case, findings_of(case, checks))
