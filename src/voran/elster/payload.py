@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from voran.elster.markup import branch, leaf, plain, read_xml, text_at
 from voran.errors import Refused, Unreadable
+from voran.vat.countries import compact_vat_id
 from voran.vat.forms import form_for
 from voran.vat.kinds import Kind
 from voran.vat.periods import Period
@@ -139,10 +140,6 @@ def places(declaration: Declaration) -> list[str]:
     return [name for kz in numbers for name in ([kz, kz + REASON] if fields[kz].reason else [kz])]
 
 
-def compact(vat_id: str) -> str:
-    return re.sub(r"[^A-Z0-9+*]", "", vat_id.upper())
-
-
 def _address(filer: Filer) -> dict[str, str]:
     parts = (filer.name, filer.street, filer.postcode, filer.city)
     return {name: plain(part, length) for (name, length), part in zip(ADDRESS.items(), parts, strict=True)}
@@ -197,7 +194,7 @@ def _anmeldung(declaration: Declaration, stamp: Stamp, hersteller_id: str) -> li
 
 
 def _sorted_lines(declaration: Declaration) -> list[ZmLine]:
-    return sorted(_zm_line(compact(line.vat_id), line.kind, line.euros) for line in declaration.lines)
+    return sorted(_zm_line(compact_vat_id(line.vat_id), line.kind, line.euros) for line in declaration.lines)
 
 
 def _zm_csv(declaration: Declaration) -> bytes:
@@ -227,7 +224,7 @@ def _zm(declaration: Declaration) -> list[str]:
         ),
     ]
     business = [
-        leaf("knri", compact(declaration.filer.vat_id)),
+        leaf("knri", compact_vat_id(declaration.filer.vat_id)),
         branch("zulassNr", [leaf("zulnr1", "N"), leaf("zulnr2", "1111111")]),  # the same for all who file by ELSTER
         branch("anschrift", [*address, leaf("staat", "DE")]),
         branch("zm-zeilen", lines, f'waehrung="1" meldeart="{11 if declaration.correction else 10}"'),

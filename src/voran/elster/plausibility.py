@@ -8,9 +8,10 @@ from decimal import Decimal
 
 from voran.elster import steuernummer
 from voran.elster.markup import plain
-from voran.elster.payload import REASON, ZEITRAUM, Declaration, compact, places
+from voran.elster.payload import REASON, ZEITRAUM, Declaration, places
 from voran.errors import Refused
 from voran.text import Money, Text, say
+from voran.vat.countries import compact_vat_id
 from voran.vat.forms import Field, form_for
 from voran.vat.kennzahlen import RESULT, result
 from voran.vat.kinds import Kind
@@ -135,20 +136,20 @@ def _whole(declaration: Declaration) -> Iterator[Text]:
 
 
 def _zm(declaration: Declaration) -> Iterator[Text]:
-    if not re.fullmatch("DE[0-9]{9}", compact(declaration.filer.vat_id)):
+    if not re.fullmatch("DE[0-9]{9}", compact_vat_id(declaration.filer.vat_id)):
         yield say("A Zusammenfassende Meldung needs the company's own VAT ID: DE and 9 digits.")
     if not declaration.lines:
         yield say("A Zusammenfassende Meldung without lines is not filed.")
     if len(declaration.lines) > MAX_ZM_LINES:
         yield say("A Zusammenfassende Meldung holds at most {most} lines.", most=MAX_ZM_LINES)
     for line in declaration.lines:
-        vat_id = compact(line.vat_id)
+        vat_id = compact_vat_id(line.vat_id)
         if not re.fullmatch(f"({ZM_COUNTRIES})[0-9A-Z+*]{{2,12}}", vat_id):
             yield say("“{vat_id}” is no VAT ID of another EU country (Kz 21, 41, 42).", vat_id=line.vat_id)
         elif vat_id.startswith("XI") and line.kind == "S":
             yield say("Services to Northern Ireland ({vat_id}) belong in Kz 45, not in Kz 21.", vat_id=vat_id)
         if abs(line.euros) >= 10**11:
             yield say("The sum for {vat_id} is too large for ELSTER. Check the entries behind it.", vat_id=vat_id)
-    for (vat_id, _), count in Counter((compact(line.vat_id), line.kind) for line in declaration.lines).items():
+    for (vat_id, _), count in Counter((compact_vat_id(line.vat_id), line.kind) for line in declaration.lines).items():
         if count > 1:
             yield say("{vat_id} has several lines of one kind. Add them up.", vat_id=vat_id)
