@@ -4,6 +4,7 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,7 @@ from tests.databases import SERVER
 from tests.firm import statement, voran
 from tests.invoices import invoice_xml
 from voran.books.models import Reading
-from voran.core import files
+from voran.core import files, storages
 
 # The command in steps of two files. It kills itself before its nth sync, write to the database or commit.
 KILLED = """
@@ -77,7 +78,7 @@ def test_a_kill_before_any_write_leaves_whole_steps_and_importing_again_complete
         seen.add(tuple(stored()[len(before) :]))
         take(firm, inbox)
         assert stored() == [*before, 2, 1, 1]
-        assert not list(files.folder().rglob(".part-*"))
+        assert not list(Path(storages.location()).rglob(".part-*"))
         if not done.returncode:
             break
     assert seen == {(), (2, 1), (2, 1, 1)}
@@ -101,7 +102,7 @@ def test_a_full_disk_is_named_and_loses_nothing(firm, tmp_path, full):
     assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
     assert ("The disk is full" if full == "file store" else "its disk is not full") in done.stderr
     assert stored() == [2, 1, 1]
-    assert not list(files.folder().rglob(".part-*"))
+    assert not list(Path(storages.location()).rglob(".part-*"))
     voran("import", inbox)
     assert stored() == [2, 1, 1, 6000, 1, 1]
     voran("verify")

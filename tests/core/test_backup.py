@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from django.db import IntegrityError, connections
@@ -11,7 +12,7 @@ from django.db import IntegrityError, connections
 from tests.firm import Q3, voran
 from tests.gateways import gateway_in, sell, trader
 from voran.books.concerns import BlockerType
-from voran.core import archive, backup, files
+from voran.core import archive, backup, storages
 from voran.core.models import AuditEvent
 from voran.core.secrets import seal
 from voran.errors import Refused
@@ -148,7 +149,7 @@ def test_a_restore_that_breaks_off_changes_nothing(home, file, monkeypatch):
 
 def test_a_backup_names_a_damaged_file_and_overwrites_no_other(home, file):
     trader()
-    (stored,) = files.folder().glob("*/*")
+    (stored,) = Path(storages.location()).glob("*/*")
     stored.write_bytes(b"changed")
     assert backup.backup(file) == [stored]
     with pytest.raises(Refused, match="exists already"):

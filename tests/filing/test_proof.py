@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import zipfile
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
 from tests.firm import Q3, Q4, statement, voran
 from tests.gateways import gateway_in, sell, trader
 from tests.needs import missing
-from voran.core import files
+from voran.core import files, storages
 from voran.core.audit import sha256
 from voran.errors import Refused
 from voran.filing import proof
@@ -75,7 +76,7 @@ def test_the_entries_add_up_stay_text_and_bring_their_sources_and_no_others(fold
 def test_there_is_no_proof_of_what_was_changed_or_never_filed(firm):
     with pytest.raises(Refused, match="has not filed"):
         proof.proof_zip(firm.access, Q4)
-    files.path_of(Run.objects.first().snapshot).write_bytes(b"other")
+    Path(storages.location(), files.name_of(Run.objects.first().snapshot)).write_bytes(b"other")
     with pytest.raises(Refused, match="was changed"):
         proof.proof_zip(firm.access, Q3)
     Run.objects.update(payload=b"other")

@@ -1,11 +1,13 @@
 """Whatever is changed behind Voran's back, `voran verify` fails."""
 
+from pathlib import Path
+
 import pytest
 from django.db import connection
 
 from tests.firm import Q4, voran
 from tests.gateways import gateway_in, trader
-from voran.core import files
+from voran.core import storages
 from voran.filing import corrections, verifying
 
 FILED = "WHERE state = 'FILED' AND NOT elsewhere"
@@ -67,7 +69,7 @@ def test_a_changed_table_is_found(firm, change):
 
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"other")])
 def test_each_changed_or_deleted_file_is_found(firm, damage):
-    stored = sorted(files.folder().glob("*/*"))
+    stored = sorted(Path(storages.location()).glob("*/*"))
     assert len(stored) == 3  # the statement, the approved entries and the answer
     for count, path in enumerate(stored, 1):
         damage(path)

@@ -24,9 +24,9 @@ def backup(path: Annotated[Path, typer.Argument(help=words("The file or folder."
     path = (path / f"voran-{timezone.localtime():%Y-%m-%d-%H%M%S}.zip" if path.is_dir() else path).absolute()
     damaged = backup(path)
     text = say("Wrote {path}. It is not encrypted, so keep it safe.", path=path)
-    output.done({"file": str(path), "damaged": [file.name for file in damaged]}, text)
-    for file in damaged:
-        output.complain(say("The stored file {digest} was changed, and is left out.", digest=file.name))
+    output.done({"file": str(path), "damaged": damaged}, text)
+    for digest in damaged:
+        output.complain(say("The stored file {digest} was changed, and is left out.", digest=digest))
     if damaged:
         raise typer.Exit(REFUSED)
 

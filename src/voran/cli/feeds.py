@@ -204,8 +204,8 @@ def _show_challenge(data: dict[str, Any]) -> None:
     if challenge["image"]:
         import base64
 
-        from voran.core.files import write_whole
         from voran.core.home import home
+        from voran.disk import write_whole
 
         kind, _, encoded = challenge["image"].removeprefix("data:image/").partition(";base64,")
         write_whole(path := home() / f"tan.{kind}", base64.b64decode(encoded))

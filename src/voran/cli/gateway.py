@@ -21,8 +21,9 @@ def gateway(
 ) -> None:
     import socket
 
+    from voran.disk import secret_in
     from voran.elster.client import allows_http, given_token, is_loopback, require_posix
-    from voran.elster.folders import gateway_folder, secret_in
+    from voran.elster.folders import gateway_folder
 
     require_posix()
     from voran.elster.server import Application, serve, service_in

@@ -21,7 +21,7 @@ def proof(
     out: Annotated[Path, typer.Option(help=words("The file or folder."))] = Path(),
     kind: KindOption = Kind.USTVA,
 ) -> None:
-    from voran.core.files import write_whole
+    from voran.disk import write_whole
     from voran.filing.proof import file_name, proof_zip
 
     path = (out / file_name(period, kind) if out.is_dir() else out).absolute()

@@ -8,6 +8,7 @@ import typer
 
 from voran.cli import output
 from voran.cli.options import PeriodArgument, command, words
+from voran.disk import write_whole
 from voran.errors import Refused
 from voran.text import say
 
@@ -24,12 +25,11 @@ def year(
         Path | None, typer.Option("--csv", metavar="FILE", help=words("Write it for a spreadsheet too."))
     ] = None,
 ) -> None:
-    from voran.core import files
     from voran.filing.year import as_csv, sheet
 
     found = sheet(access, year)
     if csv:
-        files.write_whole(csv, as_csv(found))
+        write_whole(csv, as_csv(found))
     output.result(found, lambda: _show(found))
 
 
@@ -61,7 +61,6 @@ def export(
 ) -> None:
     from voran.books.datev import export as datev
     from voran.books.datev.extf import Client
-    from voran.core import files
 
     if (adviser is None) != (client is None):
         raise Refused("Give both --adviser and --client, or neither.")
@@ -69,7 +68,7 @@ def export(
     path = out if out and not out.is_dir() else (out or Path()) / datev.file_name(period)
     content = io.BytesIO()
     done = datev.export(access, period, chart.upper().removeprefix("SKR").strip().zfill(2), content, numbers)
-    files.write_whole(path, content.getvalue())
+    write_whole(path, content.getvalue())
     counts, notes = {"postings": done.postings, "documents": done.documents}, [str(each) for each in done.notes]
 
     def show() -> None:

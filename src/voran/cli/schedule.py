@@ -18,7 +18,7 @@ def deadlines(
     access: "Access",
     ical: Annotated[Path | None, typer.Option(metavar="FILE", help=words("Write them to a calendar file."))] = None,
 ) -> None:
-    from voran.core.files import write_whole
+    from voran.disk import write_whole
     from voran.filing import deadlines, views
 
     if ical:

@@ -18,7 +18,8 @@ from msgspec import Struct
 
 from voran import __version__
 from voran.core.home import database_file, home
-from voran.elster.folders import PRACTICE_ID, private_folder
+from voran.disk import private_folder
+from voran.elster.folders import PRACTICE_ID
 from voran.errors import Refused
 
 FORMAT = 1
@@ -75,7 +76,7 @@ def set_aside_if_damaged() -> Path | None:
     return folder
 
 
-def write(path: Path, database: Path, practice_id: Path, stored: Iterable[Path]) -> list[Path]:
+def write(path: Path, database: Path, practice_id: Path, stored: Iterable[tuple[str, bytes]]) -> list[str]:
     """Whole or not at all, and readable by its owner alone. Returns the stored files left out as damaged."""
     named = {DATABASE: database} | ({PRACTICE_ID: practice_id} if practice_id.exists() else {})
     made_at, count, damaged = datetime.now(UTC), 0, []
@@ -83,12 +84,12 @@ def write(path: Path, database: Path, practice_id: Path, stored: Iterable[Path])
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             for name, file in named.items():
                 archive.write(file, name)
-            for file in stored:
-                if digest_of(file) == file.name:
-                    archive.write(file, f"files/{file.name}")
+            for digest, data in stored:
+                if hashlib.sha256(data).hexdigest() == digest:
+                    archive.writestr(f"files/{digest}", data)
                     count += 1
                 else:
-                    damaged.append(file)
+                    damaged.append(digest)
             sums = {name: digest_of(file) for name, file in named.items()}
             archive.writestr(MANIFEST, msgspec.json.encode(Manifest(FORMAT, __version__, made_at, sums, count)))
         draft.flush()

@@ -17,6 +17,7 @@ from voran.core.access import Access, raise_revision
 from voran.core.archive import DATABASE, Unpacked
 from voran.core.home import home
 from voran.core.models import AuditEvent, Company
+from voran.disk import write_whole
 from voran.elster.folders import PRACTICE_ID
 from voran.errors import Refused
 
@@ -29,7 +30,7 @@ class Restored(Struct, frozen=True):
     replaced: Path | None  # a backup of what was there
 
 
-def backup(path: Path) -> list[Path]:
+def backup(path: Path) -> list[str]:
     """Returns the stored files that are damaged, and were left out."""
     if path.exists():
         raise Refused("{path} exists already. Choose another name.", path=path)
@@ -38,11 +39,11 @@ def backup(path: Path) -> list[Path]:
     return _write(path, with_files=True)
 
 
-def _write(path: Path, *, with_files: bool) -> list[Path]:
+def _write(path: Path, *, with_files: bool) -> list[str]:
     with tempfile.TemporaryDirectory(dir=home(), prefix=".backup-") as scratch:
         snapshots.take(Path(scratch) / DATABASE)
         # After the database: a file is stored before any row names it, and is never deleted.
-        stored = sorted(files.folder().glob("??/[0-9a-f]*")) if with_files else []
+        stored = ((digest, files.read(digest) or b"") for digest in files.digests()) if with_files else ()
         return archive.write(path, Path(scratch) / DATABASE, home() / PRACTICE_ID, stored)
 
 
@@ -59,7 +60,7 @@ def restore(found: Unpacked) -> Restored:
                 raise_revision(company)
                 audit.record(company, Access.of_shell(company.pk), RESTORED, made_at=found.manifest.made_at)
             if found.practice_id:
-                files.write_whole(home() / PRACTICE_ID, found.practice_id.read_bytes())
+                write_whole(home() / PRACTICE_ID, found.practice_id.read_bytes())
     return Restored(found.manifest.made_at, len(companies), replaced)
 
 

@@ -1,69 +1,47 @@
-"""The file store. Files are kept unchanged under their SHA-256."""
+"""The file store. Files are kept unchanged under their SHA-256, and never deleted."""
 
-import os
-import tempfile
-from pathlib import Path
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.core.files.base import ContentFile
 
 from voran.core.audit import sha256
-from voran.core.home import home
+from voran.core.storages import storage
 from voran.errors import Refused
 
-
-def folder() -> Path:
-    return home() / "files"
+_DIGEST = re.compile("[0-9a-f]{64}")
 
 
-def path_of(digest: str) -> Path:
-    return folder() / digest[:2] / digest
+def name_of(digest: str) -> str:
+    return f"{digest[:2]}/{digest}"
 
 
 def put(data: bytes) -> str:
-    """The file is whole and on disk before the database names it. Storing a damaged file again mends it."""
+    """The file is whole and stored before the database names it. Storing a damaged file again mends it."""
     digest = sha256(data)
-    path = path_of(digest)
-    if not (path.is_file() and path.read_bytes() == data):
-        _store(path, data)
+    if read(digest) != data:
+        storage().save(name_of(digest), ContentFile(data))
     return digest
 
 
-def _store(path: Path, data: bytes) -> None:
-    """Also clears away the drafts of this file that a kill has left."""
-    drafts = folder() / "drafts"
-    try:
-        write_whole(path, data, drafts)
-    except FileNotFoundError:  # another process stored the same bytes, and cleared our draft
-        if not path.is_file():
-            raise
-    for draft in drafts.glob(f".part-{path.name}-*"):
-        draft.unlink(missing_ok=True)
-
-
 def get(digest: str) -> bytes:
-    try:
-        data = path_of(digest).read_bytes()
-    except FileNotFoundError:
-        raise Refused("The stored file {digest} is missing.", digest=digest) from None
+    data = read(digest)
+    if data is None:
+        raise Refused("The stored file {digest} is missing.", digest=digest)
     if sha256(data) != digest:
         raise Refused("The stored file {digest} was changed.", digest=digest)
     return data
 
 
-def write_whole(path: Path, data: bytes, drafts: Path | None = None) -> None:
-    """A kill or a full disk leaves the old file or the new one, never a part. Only its owner can read it."""
-    for each in {path.parent, drafts or path.parent}:
-        each.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=drafts or path.parent, prefix=f".part-{path.name[:64]}-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
-    if os.name == "posix":  # the new name must outlast a power cut too, since the database will rely on it
-        descriptor = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def read(digest: str) -> bytes | None:
+    """Whatever lies under this name, unchecked."""
+    with suppress(FileNotFoundError), storage().open(name_of(digest)) as file:
+        return bytes(file.read())
+    return None
+
+
+def digests() -> Iterator[str]:
+    with suppress(FileNotFoundError):  # nothing has been stored yet
+        for folder in sorted(storage().listdir("")[0]):
+            yield from sorted(filter(_DIGEST.fullmatch, storage().listdir(folder)[1]))

@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voran.elster.folders import gateway_home, secret_in
+from voran.disk import secret_in
+from voran.elster.folders import gateway_home
 from voran.errors import Refused
 
 if TYPE_CHECKING:

@@ -2,13 +2,11 @@
 
 import os
 import re
-import secrets
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_state_path
 
+from voran.disk import secret_in
 from voran.errors import Refused
 
 PRACTICE_ID = "practice-id"
@@ -33,29 +31,3 @@ def practice_id(data_folder: Path) -> str:
     if not re.fullmatch("[0-9a-f]+", name):
         raise Refused("{path} is damaged. Delete it to begin with an empty sandbox.", path=path)
     return name
-
-
-def secret_in(path: Path) -> str:
-    """The random text in this file, which the first caller creates."""
-    if not path.exists():
-        with suppress(FileExistsError):
-            write_private(path, secrets.token_hex(16).encode(), replace=False)
-    return path.read_text(encoding="ascii", errors="replace").strip()
-
-
-def private_folder(path: Path) -> Path:
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return path
-
-
-def write_private(path: Path, content: bytes, *, replace: bool = True) -> None:
-    """Whole or not at all, and readable by the owner alone."""
-    descriptor, draft = tempfile.mkstemp(dir=private_folder(path.parent))
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        (os.replace if replace else os.link)(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

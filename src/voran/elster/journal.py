@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from voran.elster.folders import private_folder
+from voran.disk import private_folder
 from voran.elster.locks import is_held, lock
 from voran.elster.protocol import Fate, Outcome
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from voran.elster.folders import private_folder, write_private
+from voran.disk import private_folder, write_whole
 from voran.elster.locks import is_held, lock
 
 IDLE_SECONDS = 120
@@ -49,7 +49,7 @@ def _start(folder: Path, practice: bool) -> None:
         (folder / LOG).open("ab") as log,
     ):
         address = Address(f"http://127.0.0.1:{listener.getsockname()[1]}", secrets.token_hex(32))
-        write_private(folder / ADDRESS, msgspec.json.encode(address))
+        write_whole(folder / ADDRESS, msgspec.json.encode(address))
         gateway = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, folder, str(int(practice)), str(listener.fileno())],
             stdin=subprocess.DEVNULL,

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from voran.core.files import write_whole
 from voran.core.home import home
+from voran.disk import write_whole
 from voran.elster import payload
 from voran.errors import Refused
 from voran.filing.approval import preview

@@ -1,6 +1,5 @@
 """What `voran doctor` looks at."""
 
-import os
 import shutil
 from collections.abc import Iterator
 
@@ -8,12 +7,13 @@ import msgspec
 from django.db import connection
 
 from voran.books.models import Source
-from voran.core import files
+from voran.core import files, storages
 from voran.core.archive import is_sound
 from voran.core.choices import Channel
 from voran.core.home import database_file, home
 from voran.core.models import Company
 from voran.elster import doctor
+from voran.errors import Refused
 from voran.jobs import sweeping
 from voran.jobs.models import Look, Target
 from voran.text import Text, say, say_count
@@ -33,19 +33,33 @@ def findings() -> list[Finding]:
 
 def _files() -> Iterator[Finding]:
     free = shutil.disk_usage(home()).free
-    if not os.access(files.folder() if files.folder().exists() else home(), os.W_OK):
-        yield False, say("{folder} cannot be written. Check its owner.", folder=home())
     yield free >= LEAST_FREE, say("{folder} has {free} MB free.", folder=home(), free=free // 2**20)
-    digests = Source.objects.values_list("sha256", flat=True).distinct()
-    if missing := sum(not files.path_of(digest).is_file() for digest in digests.iterator()):
+    missing = set(Source.objects.values_list("sha256", flat=True).distinct())
+    try:
+        storages.try_writing()
+        missing.difference_update(files.digests())
+    except (OSError, Refused) as error:
+        yield False, say("{place} cannot be written: {cause}", place=storages.location(), cause=error)
+        return
+    if missing:
         text = say_count(
             "{count} imported file is missing. Import it again.",
             "{count} imported files are missing. Import them again.",
-            missing,
+            len(missing),
         )
         yield False, text
     else:
         yield True, say("All imported files are there. “voran verify” checks their content.")
+
+
+def require_the_shared_files() -> None:
+    """A server with a file store of its own would put receipts where no other machine, and no backup, finds them."""
+    newest = [] if database_file() else Source.objects.order_by("-pk").values_list("sha256", flat=True)[:20]
+    if newest and all(files.read(digest) is None for digest in newest):
+        raise Refused(
+            "{place} does not hold this database's files. Give every machine the same VORAN_FILES_URL or data folder.",
+            place=storages.location(),
+        )
 
 
 def _failures() -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from django.utils.functional import SimpleLazyObject
 from voran.core import settings as core
 from voran.core.home import home
 from voran.core.settings import *  # noqa: F403
-from voran.elster.folders import secret_in
+from voran.disk import secret_in
 from voran.text import CATALOGUES
 
 # Lazy, so that merely importing these settings writes nothing.

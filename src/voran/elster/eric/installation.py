@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from voran.elster.folders import gateway_folder, write_private
+from voran.disk import write_whole
+from voran.elster.folders import gateway_folder
 from voran.errors import Refused
 from voran.text import Text, say
 
@@ -68,7 +69,7 @@ class Installation(Struct, frozen=True):
         return None
 
     def save(self, folder: Path) -> None:
-        write_private(folder / SETTINGS, msgspec.json.format(msgspec.json.encode(self)))
+        write_whole(folder / SETTINGS, msgspec.json.format(msgspec.json.encode(self)))
 
 
 def installed(folder: Path | None = None) -> Installation | None:

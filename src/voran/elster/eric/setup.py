@@ -13,10 +13,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from voran import __version__
+from voran.disk import private_folder, write_whole
 from voran.elster.eric.backend import EricBackend
 from voran.elster.eric.installation import NOT_SET_UP, Confirmation, Installation, installed
 from voran.elster.eric.worker import Call, run
-from voran.elster.folders import private_folder, write_private
 from voran.elster.journal import Journal
 from voran.elster.markup import read_xml, text_at
 from voran.elster.payload import NO_HERSTELLER, Declaration, Envelope, Filer, Stamp, render
@@ -80,8 +80,8 @@ def set_up(
     private = tempfile.mkdtemp(prefix="installation-", dir=private_folder(folder))
     draft = Installation(str(library), private, hersteller_id, notices, tested=earlier.tested if earlier else ())
     try:
-        write_private(draft.certificate, _read(certificate))
-        write_private(draft.pin_file, pin.encode())
+        write_whole(draft.certificate, _read(certificate))
+        write_whole(draft.pin_file, pin.encode())
         _link_plugins(library.parent, draft.plugins)
         installation = probe(draft, folder)
         if lapse := installation.lapse():

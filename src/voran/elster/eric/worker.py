@@ -15,9 +15,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from voran.disk import private_folder
 from voran.elster.eric.binding import Eric, EricError
 from voran.elster.eric.installation import Installation
-from voran.elster.folders import private_folder
 from voran.elster.journal import Journal
 from voran.elster.replies import OK, Reply
 from voran.elster.service import Delivery

@@ -1,0 +1,60 @@
+"""Where the file store lies: in the data folder, or in the S3 bucket that VORAN_FILES_URL names."""
+
+import os
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, Storage
+
+from voran.core.home import home
+from voran.disk import draft_prefix, write_whole
+from voran.errors import Refused
+
+
+def location() -> str:
+    return os.environ.get("VORAN_FILES_URL", "").strip() or str(home() / "files")
+
+
+def storage() -> Storage:
+    if url := os.environ.get("VORAN_FILES_URL", "").strip():
+        return _bucket(url)
+    return _folder(location())
+
+
+def try_writing() -> None:
+    storage().save("drafts/trial", ContentFile(b"Voran can write here."))
+
+
+class Folder(FileSystemStorage):
+    """Django's own writes in place, so a kill would leave half a file."""
+
+    def _save(self, name: str, content: "File[bytes]") -> str:
+        path, drafts = Path(self.path(name)), Path(self.path("drafts"))
+        try:
+            write_whole(path, content.read(), drafts=drafts)
+        except FileNotFoundError:  # another process stored the same bytes, and cleared our draft
+            if not path.is_file():
+                raise
+        for left_by_a_kill in drafts.glob(f"{draft_prefix(path)}*"):
+            left_by_a_kill.unlink(missing_ok=True)
+        return name
+
+
+@cache
+def _folder(path: str) -> Storage:
+    return Folder(path, allow_overwrite=True)
+
+
+@cache
+def _bucket(url: str) -> Storage:
+    address = urlsplit(url)
+    if address.scheme != "s3" or not address.netloc or "@" in address.netloc:
+        raise Refused("VORAN_FILES_URL must look like s3://bucket or s3://bucket/folder.")
+    try:
+        from voran.core.bucket import Bucket
+    except ModuleNotFoundError:
+        raise Refused("To keep files in S3, install Voran with its extra “s3”.") from None
+    return Bucket(address.netloc, address.path.strip("/"))

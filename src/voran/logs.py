@@ -1,0 +1,32 @@
+"""The log of the servers and the sweep, on standard error. With VORAN_LOG=json, a JSON line for each event.
+
+Events hold numbers, states and the names of routes. They hold no figures, names, paths or secrets.
+"""
+
+import logging
+import os
+
+from voran.errors import Refused
+
+_events = logging.getLogger("voran.events")
+
+
+def start() -> None:
+    handler, style = logging.StreamHandler(), os.environ.get("VORAN_LOG", "").strip().lower() or "text"
+    if style == "json":
+        from pythonjsonlogger.json import JsonFormatter
+
+        names = {"levelname": "level", "name": "logger", "message": "event", "exc_info": "traceback"}
+        fields = ["levelname", "name", "process", "message"]
+        handler.setFormatter(JsonFormatter(fields, rename_fields=names, timestamp="time"))
+        _events.setLevel(logging.INFO)
+    elif style == "text":
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s %(message)s"))
+    else:
+        raise Refused("VORAN_LOG must be text or json.")
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
+
+
+def event(name: str, /, **facts: object) -> None:
+    _events.info(name, extra=facts)
