@@ -1,8 +1,6 @@
 """Opens the database, and brings it up to this version's format."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import django
@@ -10,9 +8,8 @@ from django.apps import apps
 from django.db import OperationalError, connection
 
 from voran.core.home import database_file, home
+from voran.core.locks import exclusive
 from voran.errors import Refused
-
-_MIGRATION_LOCK = 0x566F72616E
 
 
 def open_database(*, create: bool = False, settings: str = "voran.core.settings") -> None:
@@ -33,7 +30,9 @@ def open_database(*, create: bool = False, settings: str = "voran.core.settings"
     if behind:
         from django.core.management import call_command
 
-        with _migrating():
+        with exclusive("migration"):  # the others wait, and then find nothing to do
+            if file:
+                connection.cursor().execute("PRAGMA journal_mode=WAL").fetchall()
             call_command("migrate", verbosity=0)
 
 
@@ -50,21 +49,3 @@ def _is_behind() -> bool:
     if any(apps.is_installed(f"voran.{app}") for app, _ in applied - known):
         raise Refused("A newer version of Voran wrote this data. Update Voran to open it.")
     return not known <= applied
-
-
-@contextmanager
-def _migrating() -> Iterator[None]:
-    """One process migrates; the others wait and then find nothing to do."""
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            from filelock import FileLock
-
-            with FileLock(home() / "migration.lock"):
-                cursor.execute("PRAGMA journal_mode=WAL").fetchall()
-                yield
-        else:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-            try:
-                yield
-            finally:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])

@@ -14,10 +14,10 @@ from django.utils import timezone
 from voran.core import audit
 from voran.core.access import Access, locked, raise_revision
 from voran.core.choices import Role
+from voran.core.locks import Busy
 from voran.core.outbox import Urgency, tell
 from voran.errors import Refused
 from voran.feeds.kinds import INTERVALS, Kind
-from voran.feeds.locks import Busy
 from voran.feeds.managing import WAIT, feed_data, find
 from voran.feeds.models import Feed
 from voran.feeds.visit import NeedsPerson, Visit, alone_with, open_challenge

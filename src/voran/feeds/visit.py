@@ -13,9 +13,9 @@ from msgspec import Struct
 from voran.books.decisions import Sender
 from voran.books.intake import Became, Taken, take_in
 from voran.core.access import Access
+from voran.core.locks import Busy, exclusive
 from voran.errors import Refused
 from voran.feeds.kinds import Kind
-from voran.feeds.locks import Busy, exclusive
 from voran.feeds.models import Feed
 from voran.feeds.network import public_address
 from voran.text import Text, say

@@ -10,12 +10,12 @@ from django.utils import timezone
 from voran.core import audit
 from voran.core.access import Access
 from voran.core.backup import last_restore
+from voran.core.locks import exclusive
 from voran.core.models import Company, Operation
 from voran.core.operations import Effect, Result, State
 from voran.core.outbox import Urgency, tell
 from voran.errors import Refused
 from voran.feeds.kinds import Kind
-from voran.feeds.locks import exclusive
 from voran.feeds.models import Feed
 from voran.feeds.stripe_api import Source, StripeAccount, StripeFailure
 from voran.refunds.models import Refund

@@ -10,9 +10,9 @@ from voran.books.intake import take_in
 from voran.core import operations
 from voran.core.access import Access, locked
 from voran.core.choices import Role
+from voran.core.locks import Busy
 from voran.core.models import Operation
 from voran.errors import Refused
-from voran.feeds.locks import Busy
 from voran.feeds.sources.stripe import report
 from voran.feeds.stripe_api import StripeAccount
 from voran.refunds import paying
