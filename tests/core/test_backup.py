@@ -151,7 +151,7 @@ def test_a_backup_names_a_damaged_file_and_overwrites_no_other(home, file):
     trader()
     (stored,) = Path(storages.location()).glob("*/*")
     stored.write_bytes(b"changed")
-    assert backup.backup(file) == [stored]
+    assert backup.backup(file) == [stored.name]
     with pytest.raises(Refused, match="exists already"):
         backup.backup(file)
 

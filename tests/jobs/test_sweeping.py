@@ -166,7 +166,7 @@ def test_a_silent_gateway_is_asked_after_a_while_and_becomes_a_task(gateway, clo
     firm.approve()
     gateway.silent = ("send",)
     sweep()
-    clock.wait(minutes=1)
+    clock.wait(seconds=10)
     sweep()
     assert newest(firm).state == "SUBMITTING"
     gateway.silent = ("settle",)
@@ -176,6 +176,8 @@ def test_a_silent_gateway_is_asked_after_a_while_and_becomes_a_task(gateway, clo
     assert news()[-1][0] == "failure"
     gateway.silent = ()
     clock.wait(minutes=1)
+    sweep()
+    clock.wait(seconds=16)
     sweep()
     assert (newest(firm).state, len(gateway.arrived())) == ("FILED", 1)
 

@@ -22,7 +22,7 @@ from voran.web import links
 READER, CLERK, OWNER = Role
 MARKUP = f"<i id=x>{SECRET}\"'</i>"
 RETURN, OF_Q3 = "returns/ustva/2026-Q3/", "?period=2026-Q3"
-PUBLIC = {"health", "login", "code", "link"}
+PUBLIC = {"login", "code", "link"}
 PERSONAL = {
     "home": "/",
     "logout": "/logout/",

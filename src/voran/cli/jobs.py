@@ -24,8 +24,11 @@ def sweep(
     ] = False,
 ) -> None:
     open_database()
-    from voran.jobs import sweeping
+    from voran import logs
+    from voran.jobs import health, sweeping
 
+    logs.start()
+    health.require_the_shared_files()
     swept = sweeping.sweep(now=now)
     text = say(
         "Companies looked at: {companies}. Notices sent: {notices}.", companies=swept.companies, notices=swept.notices
@@ -38,11 +41,13 @@ def sweep(
         raise typer.Exit(REFUSED)
 
 
-@command(words("Sweep every minute, until stopped. “voran serve” does so too."))
+@command(words("Keep sweeping until stopped. “voran serve” does so too."))
 def worker(threads: Annotated[int, typer.Option(min=1, max=64, help=words("How many jobs at a time."))] = 4) -> None:
     open_database()
-    from voran.jobs.worker import consume
+    from voran.jobs import health
+    from voran.jobs.consumer import consume
 
+    health.require_the_shared_files()
     output.done({"threads": threads}, say("The worker is running. Ctrl-C stops it."))
     consume(threads)
 

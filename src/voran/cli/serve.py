@@ -35,6 +35,7 @@ def serve(
     from voran.core.database import open_database
 
     open_database(create=not invite, settings=_SETTINGS)
+    from voran.jobs import health
     from voran.jobs.worker import running
     from voran.web import links, server
 
@@ -42,6 +43,7 @@ def serve(
         link = server.address(host, port) + links.for_recovery(invite)
         _announce({"link": link}, say("This link works once. It sets a password and removes a second factor:"), link)
         return
+    health.require_the_shared_files()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with server.listening(host, port) as (url, run), running() if scheduler else nullcontext():
         if path := links.for_setup():

@@ -4,14 +4,18 @@ import hashlib
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import msgspec
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
+from voran import logs
 from voran.core.access import Access
 from voran.core.models import AuditEvent, Company
 from voran.text import Text, say
+
+_LOGGED = ("run", "kind", "period", "practice", "state", "operation", "effect")
 
 
 class Event(msgspec.Struct, frozen=True):
@@ -37,6 +41,8 @@ def record(company: Company, access: Access, action: str, /, **data: object) -> 
     company.audit_head = sha256(line)
     AuditEvent.objects.create(company=company, number=event.number, line=line.decode(), hash=company.audit_head)
     company.save(update_fields=["audit_length", "audit_head"])
+    facts = {name: data[name] for name in _LOGGED if isinstance(data.get(name), str | int | UUID)}
+    transaction.on_commit(lambda: logs.event(action, company=company.pk, audit_number=event.number, **facts))
 
 
 def events(company_id: int, *, newest_first: bool = False, skip: int = 0, limit: int | None = None) -> Iterator[Event]:

@@ -1,7 +1,6 @@
 """The gateway over HTTP."""
 
 import hmac
-import logging
 import re
 import socket
 import time
@@ -13,6 +12,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import msgspec
 import waitress  # type: ignore[import-untyped]
 
+from voran import logs
 from voran.elster.eric.backend import EricBackend
 from voran.elster.journal import Journal
 from voran.elster.protocol import MAX_PAYLOAD, Checked, OtherJournal, Outcome
@@ -29,7 +29,7 @@ def service_in(folder: Path, practice: bool) -> Service:
 
 
 def serve(application: "Application", listener: socket.socket) -> None:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
+    logs.start()
     # Waitress hands on a request only when its body is complete, so half a payload is never seen.
     waitress.create_server(
         application, sockets=[listener], threads=THREADS, max_request_body_size=MAX_PAYLOAD, ident="voran"
@@ -47,7 +47,9 @@ class Application:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         answer: Checked | Outcome | HTTPStatus = HTTPStatus.UNAUTHORIZED
-        if hmac.compare_digest(environ.get("HTTP_AUTHORIZATION", "").encode(), self._authorization):
+        if (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("GET", "/health"):
+            answer = HTTPStatus.OK
+        elif hmac.compare_digest(environ.get("HTTP_AUTHORIZATION", "").encode(), self._authorization):
             wanted = environ.get("HTTP_ACCEPT_LANGUAGE")
             language.set(wanted if wanted in LANGUAGES else LANGUAGES[0])
             self._running.add(request := object())
@@ -59,7 +61,10 @@ class Application:
                 self._last_used = time.time()
                 self._running.remove(request)
         status = answer if isinstance(answer, HTTPStatus) else HTTPStatus.OK
-        body = msgspec.json.encode(answer if status == HTTPStatus.OK else {"error": status.phrase})
+        if isinstance(answer, Outcome):
+            logs.event("gateway.answered", operation=environ["PATH_INFO"].split("/")[2], outcome=answer.outcome)
+        words = {"status": "ok"} if status == HTTPStatus.OK else {"error": status.phrase}
+        body = msgspec.json.encode(words if isinstance(answer, HTTPStatus) else answer)
         headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body)))]
         start_response(f"{status.value} {status.phrase}", headers)
         return [body]

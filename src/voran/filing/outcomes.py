@@ -20,8 +20,9 @@ from voran.filing.models import Run
 from voran.filing.states import State
 from voran.text import say, verbatim
 
-MOST_ATTEMPTS = 5
-FIRST_PAUSE = timedelta(minutes=1)  # and four times as long after each further attempt
+# The first is short, since a worker that died before it could send leaves nothing to wait for.
+PAUSES = (timedelta(seconds=15), timedelta(minutes=4), timedelta(minutes=16), timedelta(minutes=64))
+MOST_ATTEMPTS = len(PAUSES) + 1
 LONGEST_SILENCE = timedelta(minutes=30)
 
 
@@ -36,8 +37,8 @@ def conclude(company: Company, access: Access, operation: Operation) -> None:
             news.tell(company, run, key, text, Urgency.SUCCESS)
         case Operation.State.NOT_SENT:
             run.attempts += 1
-            run.next_attempt_at = timezone.now() + FIRST_PAUSE * 4 ** (run.attempts - 1)
             used_up = run.attempts >= MOST_ATTEMPTS
+            run.next_attempt_at = None if used_up else timezone.now() + PAUSES[run.attempts - 1]
             run.blockers = gather(failure(run) if used_up else (), set())
             runs.move(company, access, run, State.FAILED if used_up else State.APPROVED, **facts)
             if used_up:

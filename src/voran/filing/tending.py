@@ -15,8 +15,8 @@ from voran.filing.models import Run
 from voran.filing.states import State
 from voran.vat.periods import today
 
-SETTLE_AFTER = timedelta(minutes=2)  # sooner would be safe, but could bar a send that is only slow
-WHILE_UNDER_WAY = timedelta(seconds=30)
+SETTLE_AFTER = timedelta(seconds=15)  # sooner would be safe, but could bar a send that is only slow
+SHORTEST_PAUSE, LONGEST_PAUSE = timedelta(seconds=5), timedelta(minutes=1)
 WHILE_THE_GATEWAY_IS_DOWN = timedelta(minutes=15)
 WHILE_UNKNOWN = timedelta(hours=1)
 
@@ -66,8 +66,10 @@ def _found_no_gateway(run: Run) -> bool:
 
 def pause(run: Run) -> timedelta | None:
     """How soon the run wants another look, if time alone can move it before the day ends."""
+    if run.state == State.APPROVED and run.checked_on and run.next_attempt_at and not sending.is_due(run):
+        return run.next_attempt_at - timezone.now()
     if waiting.waits_for_voran(run) or (run.checked_on is None and run.state != State.SCHEDULED):
-        return WHILE_UNDER_WAY
+        return min(max((timezone.now() - run.state_since) / 4, SHORTEST_PAUSE), LONGEST_PAUSE)
     if _found_no_gateway(run):
         return WHILE_THE_GATEWAY_IS_DOWN
     operation = runs.unresolved(run) if run.approved_hash else None

@@ -16,6 +16,7 @@ class Look(models.Model):
     """How the sweeper last saw a company. While all of this holds, its runs need no look."""
 
     company = models.OneToOneField(Company, models.PROTECT, primary_key=True, related_name="look")
+    at = models.DateTimeField()
     audit_head = models.CharField(max_length=64, blank=True)
     revised_at = models.DateTimeField(null=True)
     day = models.DateField(null=True)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import connection
-from django.db.models import F, Q
+from django.db import InterfaceError, OperationalError, connection
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 from msgspec import Struct
 
 from voran.core import outbox
 from voran.core.access import Access, locked
-from voran.core.choices import Role
+from voran.core.choices import Channel, Role
 from voran.core.models import Company
 from voran.core.outbox import Urgency
 from voran.errors import Refused
@@ -20,7 +20,9 @@ from voran.feeds.fetching import fetch_due
 from voran.feeds.kinds import INTERVALS
 from voran.feeds.models import Feed
 from voran.filing import scheduling, tending, waiting
+from voran.filing.models import Run
 from voran.filing.preparing import locked_with_books
+from voran.filing.states import State
 from voran.jobs import notifying
 from voran.jobs.models import Look, Sweep
 from voran.refunds.models import Refund
@@ -68,25 +70,30 @@ def sweep(*, now: bool = False) -> Swept:
     return Swept(len(failures), sent, {company_id: text for company_id, text in failures.items() if text})
 
 
-def begin_pass(*, now: bool = False) -> list[int]:
-    """The companies that need a look. It reads no books and no runs."""
+def begin_pass(*, now: bool = False, most: int | None = None) -> list[int]:
+    """The companies that need a look: first those with a return to send, then those that have waited longest."""
     Sweep.objects.bulk_create(
         [Sweep(pk=1, at=timezone.now())], update_conflicts=True, update_fields=["at"], unique_fields=["id"]
     )
-    unchanged = Q(look__audit_head=F("audit_head"), look__revised_at=F("revised_at"), look__day=today())
-    resting = Q(look__again_at=None) if now else Q(look__again_at=None) | Q(look__again_at__gt=timezone.now())
-    companies = Company.objects.values_list("pk", flat=True)
-    return sorted(set(companies) - set(companies.filter(unchanged & resting)) | _with_outside_work(now))
+    leaving = Run.objects.filter(state__in=(State.APPROVED, State.SUBMITTING), dropped=False)
+    sends = Q(pk__in=leaving.exclude(channel=Channel.PORTAL).values("company_id"))
+    ranked = wanting_a_look(now=now).alias(rank=Case(When(sends, then=0), default=1))
+    return list(ranked.order_by("rank", F("look__at").asc(nulls_first=True), "pk").values_list("pk", flat=True)[:most])
 
 
-def _with_outside_work(now: bool) -> set[int]:
-    """Companies with a feed or a refund that may be due. Their own packages decide."""
+def wanting_a_look(*, now: bool = False) -> QuerySet[Company]:
+    """It reads no books. Whether a feed or a refund really is due, their own packages decide."""
     moment, may_be_due = timezone.now(), Q(tried_at=None)
     for kind, intervals in INTERVALS.items():
         may_be_due |= Q(kind=kind, tried_at__lte=moment - min(intervals))
     feeds = Feed.objects.filter(may_be_due, held=False)
     refunds = Refund.objects.filter(Q(check_at__isnull=False) if now else Q(check_at__lte=moment))
-    return {*feeds.values_list("company_id", flat=True), *refunds.values_list("company_id", flat=True)}
+    resting = Q(again_at=None) if now else Q(again_at=None) | Q(again_at__gt=moment)
+    unchanged = Look.objects.filter(
+        company=OuterRef("pk"), audit_head=OuterRef("audit_head"), revised_at=OuterRef("revised_at"), day=today()
+    )
+    outside_work = Q(pk__in=feeds.values("company_id")) | Q(pk__in=refunds.values("company_id"))
+    return Company.objects.filter(~Exists(unchanged.filter(resting)) | outside_work)
 
 
 def look_at(company_id: int, *, now: bool = False) -> str:
@@ -120,7 +127,7 @@ def _look_at(access: Access, now: bool, failures: list[str]) -> None:
         if failures:
             text = say("Voran could not do all of its work for this company. Run: voran doctor")
             outbox.tell(company, f"sweep failed {day}", text, Urgency.FAILURE)
-        seen = {"audit_head": before.audit_head, "revised_at": before.revised_at, "day": day}
+        seen = {"at": timezone.now(), "audit_head": before.audit_head, "revised_at": before.revised_at, "day": day}
         again_at = timezone.now() + min(pauses) if pauses else None
         failure = " ".join(dict.fromkeys(failures))
         Look.objects.update_or_create(company=company, defaults={**seen, "again_at": again_at, "failure": failure})
@@ -133,6 +140,12 @@ def _schedule(access: Access) -> None:
             scheduling.schedule(company, access, today())
 
 
+def is_outage(error: Exception) -> bool:
+    """The database server went away. That is no company's failure, and the next pass takes the work up again."""
+    is_connected = connection.connection is not None and connection.is_usable()
+    return isinstance(error, OperationalError | InterfaceError) and not is_connected
+
+
 @contextmanager
 def _noting(failures: list[str], company_id: int) -> Iterator[None]:
     try:
@@ -140,6 +153,8 @@ def _noting(failures: list[str], company_id: int) -> Iterator[None]:
     except Refused as refusal:
         failures.append(str(refusal))
     except Exception as error:
+        if is_outage(error):
+            raise
         log.exception("The sweep of company %s met an error.", company_id)
         failures.append(str(say("An error of the type {type} is in the sweeper's log.", type=type(error).__name__)))
         connection.close_if_unusable_or_obsolete()

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from django.core.handlers.wsgi import WSGIHandler
 from waitress import create_server  # type: ignore[import-untyped]
 
+from voran import logs
 from voran.elster.client import is_loopback
 from voran.errors import Refused
 from voran.readers import limits
@@ -42,9 +43,8 @@ def listening(host: str, port: int) -> Iterator[tuple[str, Callable[[], None]]]:
         raise Refused(
             "Port {port} cannot be used ({cause}). Choose another with --port.", port=port, cause=error.strerror
         ) from error
-    # Warnings would name each refused path, and some paths hold a token.
-    logging.basicConfig(level=logging.ERROR, format="%(asctime)s %(name)s %(message)s")
-    logging.getLogger("django.security.DisallowedHost").disabled = True
+    logs.start()
+    logging.getLogger("django").setLevel(logging.CRITICAL)  # it names paths, and some hold a token
     proxy: dict[str, Any] = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     with listener:
         server = create_server(

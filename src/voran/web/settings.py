@@ -31,6 +31,7 @@ CSRF_FAILURE_VIEW = "voran.web.views.errors.expired"
 _CONTRIB = ("auth", "contenttypes", "sessions", "messages", "staticfiles")
 INSTALLED_APPS = [*core.INSTALLED_APPS, "voran.web", *(f"django.contrib.{app}" for app in _CONTRIB)]
 MIDDLEWARE = [
+    "voran.web.monitoring.observe",
     "django.middleware.security.SecurityMiddleware",
     "voran.web.middleware.guard",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -1,6 +1,6 @@
 """Every address of the web app."""
 
-from django.urls import URLPattern, URLResolver, include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path
 
 from voran.web.views import account, actions, agents, books, company, entry, errors, files, inbox, refunds, returns
 
@@ -44,7 +44,6 @@ _of_a_company = [
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", account.home, name="home"),
-    re_path("^health/?$", entry.health, name="health"),
     path("login/", entry.log_in, name="login"),
     path("login/code/", entry.code, name="code"),
     path("logout/", entry.log_out, name="logout"),

@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
                         to="core.company",
                     ),
                 ),
+                ("at", models.DateTimeField()),
                 ("audit_head", models.CharField(blank=True, max_length=64)),
                 ("revised_at", models.DateTimeField(null=True)),
                 ("day", models.DateField(null=True)),

@@ -3,12 +3,11 @@
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
 from voran.core.models import Person
 from voran.errors import NotFound
@@ -22,16 +21,6 @@ from voran.web.models import Link
 
 _WAITING, _SECONDS_FOR_A_CODE = "waiting_for_code", 300
 shows_and_takes = require_http_methods(["GET", "HEAD", "POST"])
-
-
-@login_not_required
-@require_safe
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        Person.objects.exists()
-    except DatabaseError:
-        return JsonResponse({"status": "no database"}, status=503)
-    return JsonResponse({"status": "ok"})
 
 
 @login_not_required
