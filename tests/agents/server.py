@@ -65,7 +65,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
-        server.keys.append(self.headers["X-Api-Key"] or self.headers["Authorization"])
+        server.keys.append(" ".join(filter(None, (self.headers["X-Api-Key"], self.headers["Authorization"]))))
         reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
         reply = reply(request) if callable(reply) else reply
         self.send_response(307 if reply is REDIRECT else reply if isinstance(reply, int) else 200)

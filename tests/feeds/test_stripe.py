@@ -6,8 +6,9 @@ import pytest
 
 from tests.feeds.helpers import everything_written, rows, wait_out_the_interval
 from tests.feeds.stripe_server import KEY
-from tests.firm import Q3, Q4
+from tests.firm import Q3, Q4, Firm
 from voran.core import files
+from voran.core.models import Company
 from voran.errors import Refused
 from voran.feeds import fetching, managing, stripe_api
 from voran.feeds.kinds import Kind
@@ -111,3 +112,11 @@ def test_a_key_of_the_wrong_kind_is_refused_before_any_call(firm, key, words):
     assert "VORAN_STRIPE_URL" not in os.environ
     with pytest.raises(Refused, match=words):
         managing.add_feed(firm.access, Kind.STRIPE, {}, key)
+
+
+def test_a_test_key_stops_working_when_the_practice_ends(home):
+    firm = Firm(channel="sandbox")
+    managing.add_feed(firm.access, Kind.STRIPE, {}, KEY)
+    Company.objects.update(channel="portal")
+    with pytest.raises(Refused, match="test key"):
+        stripe_api.StripeAccount(Feed.objects.get())

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.agents.conftest import serve, server  # noqa: F401
 from tests.feeds.conftest import stripe, stripe_backend  # noqa: F401
 
 

@@ -2,10 +2,11 @@ import os
 from datetime import timedelta
 
 import pytest
-from django.db import connections
+from django.db import DatabaseError, connection, connections
 from django.db.models import F
 from django.utils import timezone
 
+from tests import databases
 from tests.firm import voran
 from tests.refunds.storm import storm
 from voran.core.models import Notice, Operation
@@ -99,6 +100,41 @@ def test_a_refusal_is_final_only_for_the_first_request(shop):
     shop.stripe.fail_posts(403, "late", 403)
     assert shop.pay(PART)["state"] == "failed"
     assert shop.sweep(shop.pay(PART)) == "unknown"
+
+
+def test_a_rejection_while_stripe_is_being_asked_stops_the_approval(shop):
+    refund = shop.request()
+
+    def reject(method, path):
+        deciding.reject(shop.access, refund["id"])
+        connection.close()
+
+    shop.stripe.fault = reject
+    with pytest.raises(Refused, match="Rejected"):
+        shop.approve(refund)
+    assert (shop.show(refund)["state"], shop.paid_out()) == ("rejected", [])
+
+
+if databases.SERVER:  # a lock on a file cannot be lost
+
+    def test_a_sender_that_has_lost_its_lock_cannot_call_a_refund_unpaid_that_another_has_repeated(shop):
+        refund, session = shop.request(PART), connection.connection.info.backend_pid
+
+        def as_in_a_restart(method, path):
+            if method == "GET":
+                return None
+            connection.cursor().execute("SELECT pg_terminate_backend(%s, 30000)", [session])
+            shop.stripe.fail_posts("cut")
+            sweeping.sweep(shop.access, now=True)
+            connection.close()
+            return 403
+
+        shop.stripe.fault = as_in_a_restart
+        with pytest.raises(DatabaseError):
+            shop.approve(refund)
+        connection.close()
+        assert (shop.sweep(refund), shop.paid_out()) == ("paid", [2000])
+        assert shop.stripe.posted_keys() == [shop.show(refund)["operation"]] * 2
 
 
 def test_it_is_not_repeated_once_someone_has_refunded_by_hand(shop):

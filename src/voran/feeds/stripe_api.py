@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
+from voran import environment
 from voran.core.secrets import unseal
 from voran.errors import Refused
 from voran.feeds.models import Feed
@@ -96,13 +97,14 @@ class StripeAccount:
 
         stripe.enable_telemetry = False
         logging.getLogger("stripe").setLevel(logging.WARNING)  # below that it quotes whole answers
-        key, url = unseal(feed.secret), os.environ.get("VORAN_STRIPE_URL")
+        # Checked anew, since the company may have ended its practice.
+        key, url = checked_key(unseal(feed.secret), practice=feed.company.practice), os.environ.get("VORAN_STRIPE_URL")
         self.live = "_live_" in key
         self._api = stripe.StripeClient(
             key,
             base_addresses={"api": url} if url else {},
             max_network_retries=0,
-            http_client=stripe.RequestsClient(timeout=float(os.environ.get("VORAN_STRIPE_TIMEOUT") or 30)),
+            http_client=stripe.RequestsClient(timeout=environment.seconds("VORAN_STRIPE_TIMEOUT", 30)),
         ).v1
 
     def movements(self) -> Iterator[Movement]:

@@ -47,14 +47,14 @@ def approve(access: Access, refund_id: int, digest: str) -> dict[str, Any]:
         refund.refresh_from_db()
         if refund.operation_id and refund.hash == digest:
             return show_refund(access, refund_id)
-        _require(refund, State.PROPOSED)
-        if refund.hash != digest:
-            raise Stale("That is not the hash of this refund. Look at it again: voran refund show {id}", id=refund.pk)
+        _require_as_seen(refund, digest)
         found = _at_stripe(access.company(), refund)
         # After a restore, Stripe may have paid what still waits here.
         paid_before = paying.own_among(found.refunds, refund)
-        books_of(access.company())
+        books_of(access.company())  # worked out before the lock, and then cached
         with locked(access, Role.OWNER, person=True) as company:
+            refund.refresh_from_db()
+            _require_as_seen(refund, digest)
             if not paid_before:
                 _reload(company, refund, found)
             operation = _begin(company, access, refund, found) if refund.hash == digest else None
@@ -75,10 +75,8 @@ def approve(access: Access, refund_id: int, digest: str) -> dict[str, Any]:
 
 
 def reject(access: Access, refund_id: int, why: str = "") -> dict[str, Any]:
-    access.require(Role.BOOKKEEPER, person=True)
-    refund = find(access, refund_id)
-    with paying.alone_with(refund, WAIT), locked(access, Role.BOOKKEEPER, person=True) as company:
-        refund.refresh_from_db()
+    with locked(access, Role.BOOKKEEPER, person=True) as company:
+        refund = find(access, refund_id)
         if refund.state != State.REJECTED:
             _require(refund, State.PROPOSED)
             words = "".join(filter(str.isprintable, why.strip()[:500]))
@@ -109,6 +107,12 @@ def _require(refund: Refund, state: State) -> None:
         raise Refused(
             "This cannot be done with refund {id}: {state}.", id=refund.pk, state=STATE_NAMES[State(refund.state)]
         )
+
+
+def _require_as_seen(refund: Refund, digest: str) -> None:
+    _require(refund, State.PROPOSED)
+    if refund.hash != digest:
+        raise Stale("That is not the hash of this refund. Look at it again: voran refund show {id}", id=refund.pk)
 
 
 def _at_stripe(company: Company, refund: Refund) -> _Charge:

@@ -36,6 +36,7 @@ class Refund(models.Model):
     cents = models.BigIntegerField()
     reason = models.CharField(max_length=20)
     confidence = models.FloatField()
+    doubtful = models.BooleanField()  # the approver is told to compare it with the request
     agent_run = models.BigIntegerField()
     requested_by = models.CharField(max_length=300)
     requested_at = models.DateTimeField(default=timezone.now)

@@ -34,7 +34,7 @@ _URGENCY = {
 
 
 def alone_with(refund: Refund, wait: float = 0) -> AbstractContextManager[None]:
-    """Held for every call about a refund, so that its first request is known to be the only one so far."""
+    """Held for every call about a refund, so that a refusal of its first request is known to be of the only one."""
     return exclusive(f"refund-{refund.key}", wait, say("This refund is being sent right now. Look again in a moment."))
 
 
@@ -55,13 +55,9 @@ def arrived(found: Source) -> Result:
 
 
 def state_of(status: str | None) -> Refund.State:
-    return (
-        Refund.State.PAID
-        if status == "succeeded"
-        else Refund.State.FAILED
-        if status in NOT_PAID
-        else Refund.State.PENDING
-    )
+    if status == "succeeded":
+        return Refund.State.PAID
+    return Refund.State.FAILED if status in NOT_PAID else Refund.State.PENDING
 
 
 def noted(state: State, note: Text) -> Result:
@@ -103,15 +99,11 @@ class ByStripe(Effect):
         refund, result = Refund.objects.get(pk=operation.subject), operation.result
         if operation.state == State.ACCEPTED:
             refund.stripe_id, refund.note = result["stripe_id"], None
-            move(company, access, refund, state_of(result["status"]))
+            state = state_of(result["status"])
         else:
             refund.note = result.get("note")
-            move(
-                company,
-                access,
-                refund,
-                Refund.State.UNKNOWN if operation.state == State.UNKNOWN else Refund.State.FAILED,
-            )
+            state = Refund.State.UNKNOWN if operation.state == State.UNKNOWN else Refund.State.FAILED
+        move(company, access, refund, state)
 
 
 def move(company: Company, access: Access, refund: Refund, state: Refund.State) -> None:

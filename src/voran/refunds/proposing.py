@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from voran.agents.refusals import Code, Refusal
-from voran.agents.workflow import Schema
+from voran.agents.workflow import Confidence, Schema
 from voran.books.numbers import squeezed
 from voran.books.parties import party_key
 from voran.refunds import wording
@@ -60,7 +60,7 @@ class Proposal(Schema, frozen=True, kw_only=True):
     order: _Id
     reason: Reason
     cents: Annotated[int, Meta(gt=0, le=10**11)]
-    confidence: Annotated[float, Meta(ge=0, le=1)]
+    confidence: Confidence
     references: Annotated[tuple[_Id, ...], Meta(max_length=10)]
 
 
@@ -152,12 +152,8 @@ def check(request: Request, proposal: Proposal) -> None:
         raise Refusal(Code.UNKNOWN_RECORD, "The proposal cites a record that is not of an order which the text names.")
     if request.order not in ("", order.id):
         raise Refusal(Code.NOT_IN_SOURCE, "The proposal is for another order than the one that was chosen.")
-    stated = (
-        [request.cents]
-        if request.cents
-        else [order.paid, order.refundable, *wording.amounts_in(request.text, order.paid)]
-    )
-    if proposal.cents not in stated:
+    stated = [order.paid, order.refundable, *wording.amounts_in(request.text, order.paid)]
+    if proposal.cents not in ([request.cents] if request.cents else stated):
         raise Refusal(
             Code.NOT_IN_SOURCE,
             "{amount} is neither in the request nor the whole order.",

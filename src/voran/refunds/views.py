@@ -12,7 +12,6 @@ from voran.text import Text, say
 from voran.vat.money import to_decimal
 
 State = Refund.State
-SURE = 0.7  # below this confidence, the approver is told to compare the proposal with the request
 STATE_NAMES = {
     State.PROPOSED: say("Waits for approval"),
     State.SENDING: say("Sent, and not answered yet"),
@@ -39,7 +38,7 @@ def refund_data(refund: Refund) -> dict[str, Any]:
         "reason": str(refund.reason),
         "reason_name": str(REASON_NAMES[Reason(refund.reason)]),
         "confidence": refund.confidence,
-        "doubtful": refund.confidence < SURE,
+        "doubtful": refund.doubtful,
         "request": refund.request,
         "hash": refund.hash,
         "agent_run": refund.agent_run,

@@ -120,9 +120,9 @@ def without_figures(text: str) -> str:
 def amounts_in(text: str, paid: int) -> list[int | None]:
     """Each sum that the text states, or gives as a share of `paid`. None is one that can be read in two ways."""
     text = _DATE.sub(" x ", text)
-    shares = [Decimal(each.replace(",", ".")) for each in _PERCENT.findall(text)] + [Decimal(50)] * bool(
-        _HALF.search(text)
-    )
+    shares = [Decimal(each.replace(",", ".")) for each in _PERCENT.findall(text)]
+    if _HALF.search(text):
+        shares.append(Decimal(50))
     stated = [_cents("".join(groups)) for groups in _AMOUNT.findall(text)]
     return list(dict.fromkeys([*stated, *(int(paid * each / 100 + Decimal("0.5")) for each in shares)]))
 

@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import QuerySet
 
 from voran.agents.refusals import Code, Refusal
-from voran.agents.workflow import Context, Effect, Example, Plan, Task, Workflow
+from voran.agents.workflow import Context, Effect, Example, Origin, Plan, Task, Workflow
 from voran.books.store import books_of
 from voran.core import audit
 from voran.core.models import Company
@@ -18,6 +18,8 @@ from voran.refunds.models import Refund
 from voran.refunds.orders import orders_of, refunded
 from voran.refunds.proposing import Candidate, Proposal, Request
 from voran.text import Money, say
+
+SURE = 0.7
 
 
 def standing(company: Company) -> QuerySet[Refund]:
@@ -41,27 +43,33 @@ def _plan(context: Context, task: Task[Request], proposal: Proposal) -> Plan:
                 id=other.pk,
             )
     proposing.require_within(order.number, proposal.cents, order.paid - earlier)
+    waits = say(
+        "A refund of {amount} for the order {number} waits for approval.",
+        amount=Money(proposal.cents),
+        number=order.number,
+    )
 
     def write(run: int) -> None:
         refund = Refund.objects.create(
             company=company,
             request=request.text,
-            **{name: getattr(order, name) for name in ("sale", "document", "number", "customer", "paid")},
+            sale=order.sale,
+            document=order.document,
+            number=order.number,
+            customer=order.customer,
+            paid=order.paid,
             earlier=earlier,
             cents=proposal.cents,
             reason=request.reason or proposal.reason,
             confidence=proposal.confidence,
+            # A customer's text can talk a model into any confidence.
+            doubtful=context.origin is not Origin.BUILT_IN or proposal.confidence < SURE,
             agent_run=run,
             requested_by=access.actor,
         )
         audit.record(company, access, "refund.proposed", refund=refund.pk, hash=refund.hash, agent_run=run)
         tell(company, f"refund:{refund.key}:proposed", waits)
 
-    waits = say(
-        "A refund of {amount} for the order {number} waits for approval.",
-        amount=Money(proposal.cents),
-        number=order.number,
-    )
     return Plan(Effect.WAITS, waits, write)
 
 

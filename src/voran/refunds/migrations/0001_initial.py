@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("cents", models.BigIntegerField()),
                 ("reason", models.CharField(max_length=20)),
                 ("confidence", models.FloatField()),
+                ("doubtful", models.BooleanField()),
                 ("agent_run", models.BigIntegerField()),
                 ("requested_by", models.CharField(max_length=300)),
                 ("requested_at", models.DateTimeField(default=django.utils.timezone.now)),
