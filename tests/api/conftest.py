@@ -3,13 +3,6 @@ import pytest
 from tests.feeds.conftest import stripe, stripe_backend  # noqa: F401
 
 
-@pytest.fixture(autouse=True)
-def _no_failures_yet():
-    from django.core.cache import cache
-
-    cache.clear()
-
-
 @pytest.fixture
 def api(firm):
     from tests.api.world import api_of

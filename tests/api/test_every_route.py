@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import resolve
 
-from tests.api.world import SECRET, VAT_ID, Api, api_of, rows_of
+from tests.api.world import CLIENT, SECRET, VAT_ID, Api, api_of, rows_of
 from tests.firm import IBAN
 from tests.invoices import invoice_xml
 from voran.api.scopes import Scope
@@ -28,6 +28,7 @@ def calls(world):
     lists = "files transactions documents accounts decisions rules treatments vat-ids people audit returns payments"
     lists += " deadlines feeds notifications refunds agents/runs agents/matches agents/models agents/policies"
     lists += " agents/prompts agents/evals me company verify agents/stats deadlines.ics years/2026 years/2026/csv"
+    lists += " companies companies/returns"
     owned = f"files/{sha256} transactions/T2 transactions/T3/candidates documents/D1 vat-ids/{VAT_ID}/proof"
     owned += f" agents/runs/{world.run} {feed[1:]} {first[1:]} {Q3[1:]} {Q3[1:]}/kennzahlen/81 {Q3[1:]}/payload"
     return [
@@ -81,6 +82,10 @@ def calls(world):
         ("admin", "POST /feeds", {"kind": "stripe", "secret": world.key}, 200, 200),
         ("admin", f"DELETE {target}", None, 204, 404),
         ("admin", "POST /notifications", {"url": "json://voran.invalid"}, 200, 200),
+        ("admin", "POST /invitations", {"email": "new@example.com", "role": "read-only"}, 200, 200),
+        ("admin", "GET /invitations", None, 200, 200),
+        ("admin", "DELETE /invitations?email=new@example.com", None, 204, 204),
+        ("admin", "POST /companies", CLIENT, 403, 403),
         ("admin", "PATCH /people", {"email": "clerk@example.com", "role": None}, 204, 404),
         ("admin", "PATCH /company/years/2027", {"method": "ist"}, 200, 200),
         ("admin", "PATCH /company", {"city": "Passau", "ibans": []}, 200, 200),

@@ -112,8 +112,8 @@ def test_a_login_is_no_token(firm):
 
 def test_wrong_tokens_are_throttled_without_holding_up_a_working_one(firm, api):
     api.ok("GET /me")
-    statuses = [Api(f"voran_{each}")("GET /me").status_code for each in range(guard.FAILURES + 1)]
-    assert statuses == [401] * guard.FAILURES + [429]
+    statuses = [Api(f"voran_{each}")("GET /me").status_code for each in range(guard.WRONG_TOKENS.tries + 1)]
+    assert statuses == [401] * guard.WRONG_TOKENS.tries + [429]
     unused = api_of(firm)
     assert (api("GET /me").status_code, unused("GET /me")["Retry-After"]) == (200, "60")
     assert Api(unused.secret, REMOTE_ADDR="127.0.0.2")("GET /me").status_code == 200

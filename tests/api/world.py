@@ -26,6 +26,8 @@ from voran.jobs import notifying
 
 SECRET = "Zebrafink"  # stands in the company's records, and in no request
 VAT_ID = "ATU64849329"
+CLIENT = {"name": "Ärztehaus Nord", "street": "Kai 1", "postcode": "14467", "city": "Potsdam", "land": "BB"}
+CLIENT |= {"tax_number": "046/220/81984", "start": "2026-07", "method": "soll", "period": "quarter"}
 
 
 class Api:
@@ -42,17 +44,20 @@ class Api:
         data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body)
         return self.client.generic(method, f"/api{path}", data, "application/json")
 
+    def within(self, company):
+        return Api(self.secret, HTTP_VORAN_COMPANY=str(company))
+
     def ok(self, route, body=None):
         response = self(route, body)
         assert response.status_code == 200, response.content
         return response.json()
 
 
-def api_of(firm, scopes=tuple(Scope), email="owner@example.com", role=Role.OWNER):
+def api_of(firm, scopes=tuple(Scope), email="owner@example.com", role=Role.OWNER, **options):
     """A token that was made while its person was an owner."""
     shell = Access.of_shell(firm.company.pk)
     person = people.set_role(shell, email, Role.OWNER)
-    secret = tokens.create(person, firm.company, "test", scopes)[1]
+    secret = tokens.create(person, firm.company, "test", scopes, **options)[1]
     people.set_role(shell, email, role)
     return Api(secret)
 

@@ -13,11 +13,10 @@ from tests.api.world import SECRET, World, rows_of, stand_in
 from tests.firm import IBAN
 from tests.invoices import SUPPLIER
 from tests.web.visitor import Visitor, member_of
-from voran.api import tokens
+from voran.api import inviting, tokens
 from voran.core.audit import sha256
 from voran.core.choices import Role
 from voran.core.models import Person
-from voran.web import links
 
 READER, CLERK, OWNER = Role
 MARKUP = f"<i id=x>{SECRET}\"'</i>"
@@ -132,7 +131,7 @@ def world(stripe):
         world.people = {role: member_of(firm, role) for role in Role}
         reader = Person.objects.get(email=f"{READER}@example.com")
         owner = firm.access.of_person(firm.company.pk, Person.objects.get(email="owner@example.com"))
-        links.invite(owner, "invited@example.com", CLERK)
+        inviting.invite(owner, "invited@example.com", CLERK)
         gaps = {
             "filing": filing,
             "pdf": sha256(pdf),

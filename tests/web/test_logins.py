@@ -9,13 +9,14 @@ from django.utils import timezone
 
 from tests.firm import Firm, voran
 from tests.web.visitor import PASSWORD, Visitor, member_of
+from voran.api.models import Attempt, Link
 from voran.core import people
 from voran.core.access import role_of
 from voran.core.choices import Role
 from voran.core.models import Person
 from voran.core.secrets import unseal
 from voran.web import links, logins
-from voran.web.models import Attempt, Link, Login
+from voran.web.models import Login
 
 NEW = {"new": "another four good words", "again": "another four good words"}
 OTHER = {"name": "Andere GmbH", "tax_number": "046/220/81984", "land": "BB", "vat_id": ""}
@@ -49,7 +50,7 @@ def test_a_company_added_later_is_claimed_by_a_logged_in_account_and_no_password
 
 
 def test_another_host_name_is_refused(owner):
-    for path in ("/health", "/login/", "/static/voran/app.js", owner.root):
+    for path in ("/login/", "/static/voran/app.js", owner.root):
         assert owner.client.get(path, HTTP_HOST="rebound.example").status_code == 400
     assert Visitor().open("/health").response.json() == {"status": "ok"}
 
@@ -62,12 +63,12 @@ def test_a_weak_or_mistyped_password_leaves_the_link_usable(home, new, again):
 
 
 def test_guessing_is_throttled_for_a_person_and_for_an_address(owner):
-    for _ in range(logins.TRIES_FOR_A_PERSON):
+    for _ in range(logins.FOR_A_PERSON.tries):
         assert "is wrong" in Visitor().log_in("OWNER@example.com", "guess").text
     assert "Try again in 15 min" in Visitor(REMOTE_ADDR="192.0.2.1").log_in("owner@example.com").text
-    Attempt.objects.update(at=F("at") - logins.WINDOW)
+    Attempt.objects.update(counts_until=F("counts_until") - logins.FOR_A_PERSON.window)
     assert Visitor().log_in("owner@example.com").is_in
-    for number in range(logins.TRIES_FROM_AN_ADDRESS):
+    for number in range(logins.FROM_AN_ADDRESS.tries):
         Visitor().log_in(f"nobody{number}@example.com")
     assert not Visitor().log_in("owner@example.com").is_in
     assert Visitor(REMOTE_ADDR="192.0.2.1").log_in("owner@example.com").is_in
@@ -103,7 +104,7 @@ def test_a_second_factor_is_needed_and_each_code_works_once(owner):
     first, second = (Visitor().log_in("owner@example.com") for _ in range(2))
     assert (first.is_in, first.press("Log in", code=code).is_in) == (False, True)
     assert "has been used" in second.press("Log in", code=code).text
-    for _ in range(logins.TRIES_FOR_A_PERSON):
+    for _ in range(logins.FOR_A_PERSON.tries):
         second.press("Log in", code="000000")
     assert ("too many" in second.text, second.is_in, Visitor().open("/login/code/").url) == (True, False, "/login/")
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from tests.firm import IBAN, Q3, Firm
+from tests.firm import IBAN, Q3
 from tests.gateways import gateway_in, sell, trader
 from tests.invoices import EU_CUSTOMER
 from tests.web.visitor import member_of
@@ -126,13 +126,6 @@ def test_the_other_returns_take_the_same_way(firm, owner, kind, period, shown):
     assert shown in owner.text
     owner.press("Approve and file").press("Record the filing", ticket="et1")
     assert Run.objects.get(kind_name=kind).state == "FILED"
-
-
-def test_companies_are_listed_by_urgency(home):
-    profile = {"tax_number": "046/220/81984", "land": "BB"}
-    for firm in (Firm(start="2027-01", profile={"name": "A"}), Firm(start="2026-04", profile={"name": "B", **profile})):
-        owner = member_of(firm)
-    assert [each.text for each in owner.open("/").page.find_class("whole")] == ["B", "A"]
 
 
 def test_the_adviser_gets_the_export_and_the_year_sheet(home):

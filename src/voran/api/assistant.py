@@ -15,7 +15,7 @@ from pydantic import Field
 
 from voran import __version__
 from voran.agents.workflow import json_schema
-from voran.api import finding
+from voran.api import finding, plain
 from voran.api.shapes.books import DocumentSearch, TransactionSearch
 from voran.api.shapes.common import Id, Limit, Offset, PeriodText, Window, Words, check_texts
 from voran.books import proposing, views
@@ -108,7 +108,7 @@ class Tools:
 
     def get_proposal_schema(self, kind: ProposalKind) -> Data:
         """The JSON Schema of a proposal, and what each treatment means."""
-        return {"schema": proposing.schema_of(kind), "treatments": finding.treatments()}
+        return {"schema": proposing.schema_of(kind), "treatments": plain.treatments()}
 
     def propose(self, kind: ProposalKind, id: Id, proposal: Data, agent: Words = "") -> Data:
         """Proposes a transaction's treatment, a document's reading, or which documents a transaction pays.

@@ -15,7 +15,7 @@ from voran.filing.long_trail import trail_of
 from voran.filing.models import Run
 from voran.vat.money import to_decimal
 from voran.vat.periods import Period
-from voran.vat.treatments import TREATMENTS, Side, treatment_named
+from voran.vat.treatments import Side, treatment_named
 
 
 def transactions(access: Access, search: TransactionSearch) -> dict[str, Any]:
@@ -43,19 +43,13 @@ def documents(access: Access, search: DocumentSearch) -> dict[str, Any]:
     return search.of(found, views.document_data)
 
 
-def treatments() -> list[dict[str, Any]]:
-    return [
-        {"name": each.name, "label": str(each.label), "side": each.side.name.lower(), "kennzahlen": each.kennzahlen}
-        for each in TREATMENTS.values()
-    ]
-
-
 def returns(access: Access) -> list[dict[str, Any]]:
-    return [
-        {name: getattr(each, name) for name in ("kind", "due", "state", "tasks", "amount")}
-        | {"period": str(each.period)}
-        for each in agenda.returns_of(access.company())
-    ]
+    return [due(each) for each in agenda.returns_of(access.company())]
+
+
+def due(found: agenda.Due) -> dict[str, Any]:
+    facts = {name: getattr(found, name) for name in ("kind", "due", "state", "tasks", "amount")}
+    return facts | {"period": str(found.period)}
 
 
 def run(found: Run) -> dict[str, Any]:

@@ -1,9 +1,10 @@
-"""What every request to the API passes: its token, its scope and its size."""
+"""What every request to the API passes: its token, its company, its scope and its size."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from ninja import Router, Status
@@ -13,23 +14,25 @@ from voran.api import tokens
 from voran.api.models import Token
 from voran.api.scopes import Scope
 from voran.api.shapes.common import Error, check_texts
+from voran.api.throttle import Limit, throttled
 from voran.core.access import Access
-from voran.core.audit import sha256
 from voran.errors import Forbidden, Refused
 from voran.readers.limits import MEGABYTE
 
 BODY_BYTES = MEGABYTE
-FAILURES, PAUSE_SECONDS = 20, 60  # so many wrong tokens from one address, and it has to wait
-_TRUST_SECONDS = 24 * 3600
+WRONG_TOKENS = Limit("token", 20, timedelta(minutes=1))  # from one address
+COMPANY_HEADER = "Voran-Company"
+_COMPANY_PARAMETER = {
+    "in": "header",
+    "name": COMPANY_HEADER,
+    "description": "The company's number. A token for all companies needs it.",
+    "schema": {"type": "integer"},
+}
 DONE = Status(204, None)
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Unauthenticated(Refused):
-    pass
-
-
-class Throttled(Refused):
     pass
 
 
@@ -45,14 +48,15 @@ class Call(HttpRequest):
 
 
 class Bearer(HttpBearer):
-    def __init__(self, scope: Scope, most_bytes: int) -> None:
+    def __init__(self, scope: Scope, most_bytes: int, in_a_company: bool) -> None:
         super().__init__()
-        self.scope, self.most_bytes = scope, most_bytes
+        self.scope, self.most_bytes, self.in_a_company = scope, most_bytes, in_a_company
 
     def authenticate(self, request: HttpRequest, token: str) -> Access:
-        found, access = _recognised(token.strip(), request.META.get("REMOTE_ADDR", ""))
+        found = _recognised(token.strip(), address_of(request))
         if self.scope not in found.scopes:
             raise Forbidden("This needs a token with the scope {scope}.", scope=self.scope)
+        access = tokens.access_of(found, _company_named(request, found) if self.in_a_company else found.company_id)
         access.require(self.scope.role)
         length = request.META.get("CONTENT_LENGTH") or "0"
         if not length.isdecimal() or len(length) > 18 or int(length) > self.most_bytes:
@@ -62,29 +66,43 @@ class Bearer(HttpBearer):
         return access
 
 
-def _recognised(secret: str, address: str) -> tuple[Token, Access]:
+def address_of(request: HttpRequest) -> str:
+    return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def _recognised(secret: str, address: str) -> Token:
     """A token that has worked before is not held up by someone else's failures at the same address."""
-    failures, known = (sha256(text.encode(errors="replace")) for text in (f"address {address}", f"token {secret}"))
-    if cache.get(failures, 0) >= FAILURES and not cache.get(known):
-        raise Throttled("Too many requests had a wrong token. Wait a minute.")
-    if found := tokens.recognise(secret):
-        cache.set(known, True, _TRUST_SECONDS)
-        return found
-    cache.delete(known)
-    cache.set(failures, cache.get(failures, 0) + 1, PAUSE_SECONDS)
-    raise Unauthenticated("The token is unknown, expired or revoked.")
+    token = tokens.recognise(secret)
+    with nullcontext() if token and token.last_used else throttled({WRONG_TOKENS: address}):
+        if token is None:
+            raise Unauthenticated("The token is unknown, expired or revoked.")
+    tokens.note_use(token)
+    return token
+
+
+def _company_named(request: HttpRequest, token: Token) -> int:
+    """A token for all companies has no default, or a forgotten header would put a file into the wrong books."""
+    number = request.headers.get(COMPANY_HEADER, "" if token.all_companies else str(token.company_id))
+    if not (number.isdecimal() and len(number) < 16):
+        raise Refused("Name the company by its number in the header “{header}”.", header=COMPANY_HEADER)
+    return int(number)
+
+
+def require_all_companies(request: Call) -> None:
+    if not request.token.all_companies:
+        raise Forbidden("This needs a token for all companies.")
 
 
 class Routes:
     """Routes that cannot be declared without a scope."""
 
-    def __init__(self, tag: str) -> None:
-        self.router = Router(tags=[tag])
+    def __init__(self, tag: str, *, in_a_company: bool = True) -> None:
+        self.router, self.in_a_company = Router(tags=[tag]), in_a_company
 
     def add(self, route: str, scope: Scope, response: Any, *, most_bytes: int = BODY_BYTES) -> Callable[[F], F]:
         """`route` is a method and a path. `response` is a shape, None for no content, or a file's media type."""
         method, path = route.split()
-        extra: dict[str, Any] = {"x-scope": str(scope)}
+        extra: dict[str, Any] = {"x-scope": str(scope), "parameters": [_COMPANY_PARAMETER] * self.in_a_company}
         if isinstance(response, str):
             extra["responses"] = {200: {"content": {response: {"schema": {"type": "string", "format": "binary"}}}}}
         ok = {200: None} if isinstance(response, str) else {204 if response is None else 200: response}
@@ -94,7 +112,7 @@ class Routes:
                 path,
                 [method],
                 view,
-                auth=Bearer(scope, most_bytes),
+                auth=Bearer(scope, most_bytes, self.in_a_company),
                 response={**ok, frozenset({400, 401, 403, 404, 409, 413, 422, 429}): Error},
                 operation_id=view.__name__,
                 openapi_extra=extra,

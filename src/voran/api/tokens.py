@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 from datetime import date
 
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from voran.api.models import Token
@@ -27,6 +27,7 @@ def create(
     scopes: Iterable[str],
     expires: date | None = None,
     *,
+    all_companies: bool = False,
     by: Access | None = None,
 ) -> tuple[Token, str]:
     """The token and its secret, which cannot be shown again. `by` is who asked, if not the person."""
@@ -39,20 +40,12 @@ def create(
         raise Refused("The scope {scope} needs the role {role}.", scope=beyond[0], role=beyond[0].role)
     secret = PREFIX + secrets.token_urlsafe(32)
     with locked(by or holder, Role.OWNER if by else Role.READ_ONLY, person=True) as held:
-        if len(of_person(person, held)) >= MAX_TOKENS:
+        if Token.objects.filter(person=person, company=held, revoked_at=None).count() >= MAX_TOKENS:
             raise Refused("A person can have {most} tokens in a company. Revoke one first.", most=MAX_TOKENS)
-        token = Token.objects.create(
-            person=person, company=held, name=name, scopes=granted, hash=_hash(secret), expires=expires
-        )
-        facts = {"token": token.pk, "name": name, "email": person.email, "scopes": granted, "expires": expires}
-        audit.record(held, by or holder, "token.created", **facts)
+        facts = {"name": name, "scopes": granted, "expires": expires, "all_companies": all_companies}
+        token = Token.objects.create(person=person, company=held, hash=_hash(secret), **facts)
+        audit.record(held, by or holder, "token.created", token=token.pk, email=person.email, **facts)
     return token, secret
-
-
-def of_person(person: Person, company: Company | None = None) -> list[Token]:
-    """Those not revoked, the expired among them."""
-    tokens = Token.objects.filter(person=person, revoked_at=None).select_related("company").order_by("pk")
-    return list(tokens.filter(company=company) if company else tokens)
 
 
 def of_company(access: Access) -> list[Token]:
@@ -73,19 +66,32 @@ def revoke(access: Access, token_id: int) -> Token:
     return token
 
 
-def recognise(secret: str) -> tuple[Token, Access] | None:
-    """A token acts with its person's role of this moment, as far as its scopes need it. The log names both."""
-    today = timezone.localdate()
-    valid = Token.objects.filter(Q(expires=None) | Q(expires__gte=today), revoked_at=None)
-    token = valid.select_related("person").filter(hash=_hash(secret)).first()
-    role = token and role_of(token.company_id, token.person_id)
-    if not (token and role):
-        return None
-    if token.last_used != today:  # by the day, so that reading does not write
+def recognise(secret: str) -> Token | None:
+    """A token ends with its person's role in the company that lists it, so that it never works unseen."""
+    valid = Token.objects.filter(Q(expires=None) | Q(expires__gte=timezone.localdate()), revoked_at=None)
+    held = valid.filter(person__is_active=True, person__memberships__company=F("company"))
+    return held.select_related("person").filter(hash=_hash(secret)).first()
+
+
+def note_use(token: Token) -> None:
+    """By the day, so that reading does not write."""
+    if token.last_used != (today := timezone.localdate()):
         Token.objects.filter(pk=token.pk).update(last_used=today)
-    needed = [Scope(each).role for each in token.scopes]  # lowest first
-    role = needed[-1] if role.includes(needed[-1]) else role
-    return token, Access(token.company_id, f"{token.person.email} (token {token.pk})", role, token.person_id)
+
+
+def access_of(token: Token, company_id: int) -> Access:
+    """A token acts with its person's role of this moment, as far as its scopes need it. The log names both."""
+    role = role_of(company_id, token.person_id) if token.all_companies or company_id == token.company_id else None
+    if role is None:
+        raise NotFound("There is no such company.")
+    needed = Scope(token.scopes[-1]).role  # they are stored lowest first
+    actor = f"{token.person.email} (token {token.pk})"
+    return Access(company_id, actor, needed if role.includes(needed) else role, token.person_id)
+
+
+def companies_of(token: Token) -> QuerySet[Company]:
+    companies = Company.objects.filter(memberships__person=token.person_id)
+    return companies if token.all_companies else companies.filter(pk=token.company_id)
 
 
 def _scopes(names: Iterable[str]) -> list[Scope]:

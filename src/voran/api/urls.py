@@ -17,8 +17,9 @@ from ninja.parser import Parser
 
 from voran import __version__
 from voran.api import guard
-from voran.api.routes import agents, answers, books, company, connections, refunds, reports, returns
+from voran.api.routes import agents, answers, books, caller, company, connections, refunds, reports, returns
 from voran.api.shapes.common import check_texts
+from voran.api.throttle import Throttled
 from voran.errors import Forbidden, NotFound, Refused
 from voran.filing import approval
 from voran.refunds import deciding
@@ -31,10 +32,10 @@ _REFUSALS: dict[type[Refused], tuple[int, str]] = {
     approval.Stale: (409, "stale"),
     deciding.Stale: (409, "stale"),
     guard.TooLarge: (413, "too_large"),
-    guard.Throttled: (429, "throttled"),
+    Throttled: (429, "throttled"),
     Refused: (400, "refused"),
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(guard.PAUSE_SECONDS)}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(guard.WRONG_TOKENS.window.seconds)}}
 _MOST_FIELDS = 20
 
 
@@ -94,14 +95,14 @@ def _nowhere(request: HttpRequest) -> HttpResponse:
 api = NinjaAPI(
     title="Voran",
     version=__version__,
-    description="A token acts for one person in one company. Each operation names the scope it needs in `x-scope`.",
+    description="A token acts for one person. Each operation names the scope it needs in `x-scope`.",
     docs_url=None,
     parser=_Json(),
     urls_namespace="api",
 )
 for kind in (Exception, HttpError, ValidationError):
     api.add_exception_handler(kind, _failed)
-for module in (company, books, answers, returns, reports, agents, connections, refunds):
+for module in (caller, company, books, answers, returns, reports, agents, connections, refunds):
     api.add_router("", module.routes.router)
 
 _patterns, _app, _namespace = api.urls

@@ -28,6 +28,9 @@ def create(
     ] = None,
     person: Annotated[str, typer.Option(metavar="EMAIL", help=words("Whom it acts for, if there are several."))] = "",
     expires: Annotated[date | None, day_option("--expires", words("The last day on which it works."))] = None,
+    all_companies: Annotated[
+        bool, typer.Option("--all-companies", help=words("It also acts in this person's other companies."))
+    ] = False,
 ) -> None:
     from voran.api import tokens
     from voran.core import people
@@ -36,7 +39,9 @@ def create(
     found = [each.person for each in people.members(access) if email in ("", each.person.email)]
     if len(found) != 1:
         raise Refused("A token acts for one of the company's people. Name one with --person. See: voran people")
-    made, secret = tokens.create(found[0], access.company(), name, scope or (), expires, by=access)
+    made, secret = tokens.create(
+        found[0], access.company(), name, scope or (), expires, all_companies=all_companies, by=access
+    )
 
     def show() -> None:
         output.line(say("Token {number} is ready. Copy its secret now; it is not shown again.", number=made.pk))
@@ -51,9 +56,18 @@ def list_(access: "Access") -> None:
     from voran.api import tokens
 
     found = tokens.of_company(access)
-    titles = [say("No."), say("Name"), say("Person"), say("Scopes"), say("Expires"), say("Last used")]
+    titles = [say("No."), say("Name"), say("Person"), say("Scopes"), say("Expires"), say("Last used"), ""]
     rows = [
-        (each.pk, each.name, each.person.email, " ".join(each.scopes), each.expires, each.last_used) for each in found
+        (
+            each.pk,
+            each.name,
+            each.person.email,
+            " ".join(each.scopes),
+            each.expires,
+            each.last_used,
+            say("All companies") if each.all_companies else None,
+        )
+        for each in found
     ]
     output.result(
         {"tokens": [_json(each) for each in found]},
@@ -78,5 +92,5 @@ def mcp(access: "Access") -> None:
 
 
 def _json(made: "Token") -> dict[str, object]:
-    facts = {name: getattr(made, name) for name in ("name", "scopes", "expires", "last_used")}
+    facts = {name: getattr(made, name) for name in ("name", "scopes", "all_companies", "expires", "last_used")}
     return {"id": made.pk, "person": made.person.email, **facts}

@@ -1,6 +1,5 @@
 """Which return a company should look at next, and keeping its open returns up to date."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -88,9 +87,3 @@ def after_import(access: Access) -> None:
     upcoming = still_open(company, returns_of(company))[0]
     preparing.prepare(access, upcoming.period, upcoming.kind)
     refresh(access)
-
-
-def by_urgency(companies: Iterable[Company]) -> list[tuple[Company, Due]]:
-    """Each company with its next return: the earliest deadline first, and of those, the most tasks."""
-    rows = [(company, still_open(company, returns_of(company))[0]) for company in companies]
-    return sorted(rows, key=lambda row: (row[0].practice, row[1].due, -row[1].tasks, row[0].name))

@@ -28,7 +28,6 @@ from voran.core.models import Company, Person
 from voran.errors import Forbidden, NotFound, Refused
 from voran.filing import agenda
 from voran.text import Text, say
-from voran.web.settings import PUBLIC_URL
 from voran.web.wording import without_commands
 
 PAGE_SIZE = 50
@@ -44,10 +43,6 @@ def person_of(request: HttpRequest) -> Person:
 
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
-
-
-def address_of(request: HttpRequest) -> str:
-    return str(request.META.get("REMOTE_ADDR", ""))
 
 
 def next_page(request: HttpRequest) -> str:
@@ -90,6 +85,10 @@ class Here:
         """Of the returns whose period has ended. Until then, nothing is owed."""
         return sum(each.tasks for each in self.open_returns if each.is_ripe)
 
+    @cached_property
+    def has_other_companies(self) -> bool:
+        return person_of(self.request).memberships.exclude(company_id=self.access.company_id).exists()
+
     @property
     def may_write(self) -> bool:
         return self.access.role.includes(Role.BOOKKEEPER)
@@ -106,9 +105,6 @@ class Here:
     def url(self, name: str, /, *args: object, **query: object) -> str:
         given = urlencode({key: value for key, value in query.items() if value not in (None, "")})
         return reverse(name, args=[self.access.company_id, *args]) + (given and f"?{given}")
-
-    def absolute(self, path: str) -> str:
-        return PUBLIC_URL + path if PUBLIC_URL else self.request.build_absolute_uri(path)
 
     def show(self, template: str, /, **context: object) -> HttpResponse:
         return render(self.request, f"voran/{template}.html", {"here": self, **context})

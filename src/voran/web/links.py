@@ -1,32 +1,23 @@
 """One-time links: the first account, invitations, the way back in, and the demo."""
 
-import secrets
 from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils import timezone
 
+from voran.api.inviting import issue
+from voran.api.models import Link
 from voran.core import audit, people
-from voran.core.access import Access, locked, role_of
+from voran.core.access import Access, role_of
 from voran.core.choices import Role
 from voran.core.models import Company, Membership, Person
 from voran.errors import NotFound, Refused
 from voran.web import logins
-from voran.web.models import Link, Login
+from voran.web.models import Login
 
 Purpose = Link.Purpose
-LIFE, INVITATION_LIFE = timedelta(days=1), timedelta(days=7)
-
-
-def _issue(purpose: Purpose, life: timedelta, **whom: object) -> str:
-    """Returns the link's path. It replaces an earlier link for the same thing."""
-    token, now = secrets.token_urlsafe(32), timezone.now()
-    alike = {name: value for name, value in whom.items() if name in ("email", "company")}
-    (Link.objects.filter(purpose=purpose, **alike) | Link.objects.filter(expires_at__lt=now)).delete()
-    Link.objects.create(digest=audit.sha256(token.encode()), purpose=purpose, expires_at=now + life, **whom)
-    return reverse("link", args=[token])
+LIFE = timedelta(days=1)
 
 
 def _without_owner() -> QuerySet[Company]:
@@ -39,7 +30,7 @@ def has_accounts() -> bool:
 
 def for_setup() -> str | None:
     """Only whoever started the server sees this link. None where everything has its owner."""
-    return _issue(Purpose.SETUP, LIFE) if not has_accounts() or _without_owner().exists() else None
+    return issue(Purpose.SETUP, LIFE) if not has_accounts() or _without_owner().exists() else None
 
 
 def for_recovery(email: str) -> str:
@@ -48,31 +39,11 @@ def for_recovery(email: str) -> str:
         raise NotFound(
             "Nobody here has this address. Give it a role first: voran people {email} --role ROLE", email=email
         )
-    return _issue(Purpose.RECOVERY, LIFE, email=email)
+    return issue(Purpose.RECOVERY, LIFE, email=email)
 
 
 def for_visit(person: Person) -> str:
-    return _issue(Purpose.VISIT, LIFE, email=person.email)
-
-
-def invite(access: Access, email: str, role: Role) -> str:
-    """The role is given only when the link is used, so that it reaches nobody else who has claimed the address."""
-    email = people.checked_email(email)
-    with locked(access, Role.OWNER, person=True) as company:
-        audit.record(company, access, "person.invited", email=email, role=role)
-        return _issue(
-            Purpose.INVITATION, INVITATION_LIFE, email=email, company=company, role=role, inviter_id=access.person_id
-        )
-
-
-def invitations(access: Access) -> QuerySet[Link]:
-    return Link.objects.filter(company_id=access.company_id, expires_at__gt=timezone.now()).order_by("pk")
-
-
-def withdraw(access: Access, email: str) -> None:
-    with locked(access, Role.OWNER, person=True) as company:
-        if invitations(access).filter(email=email).delete()[0]:
-            audit.record(company, access, "person.invitation_withdrawn", email=email)
+    return issue(Purpose.VISIT, LIFE, email=person.email)
 
 
 def find(token: str) -> Link:

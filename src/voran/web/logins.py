@@ -1,57 +1,29 @@
-"""Passwords and second factors, and the throttle on guessing them."""
+"""Passwords and second factors."""
 
-import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from hmac import compare_digest
 
 import pyotp
 from django.contrib.auth import authenticate
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
+from voran.api.throttle import Limit, forgive, throttled
 from voran.core.choices import Role
 from voran.core.models import Person
 from voran.core.secrets import seal, unseal
 from voran.errors import Refused
-from voran.web.models import Attempt, Login
+from voran.web.models import Login
 
 SECRET = re.compile("[A-Z2-7]{32}")
-WINDOW = timedelta(minutes=15)
-TRIES_FOR_A_PERSON, TRIES_FROM_AN_ADDRESS = 5, 50
-
-
-def _who(email: str) -> str:
-    return salted_hmac("voran.web.attempt", email, algorithm="sha256").hexdigest()
-
-
-def _attempts_for(email: str) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(who=_who(email))
-
-
-@contextmanager
-def throttled(email: str, address: str) -> Iterator[None]:
-    """The try is counted before it is made, so parallel tries gain nothing. One that is not refused is forgotten."""
-    now = timezone.now()
-    Attempt.objects.filter(at__lt=now - WINDOW).delete()
-    attempt = Attempt.objects.create(who=_who(email), address=address[:64], at=now)
-    from_there = Attempt.objects.filter(address=attempt.address)
-    for made, most in ((_attempts_for(email), TRIES_FOR_A_PERSON), (from_there, TRIES_FROM_AN_ADDRESS)):
-        if made.count() > most:
-            minutes = math.ceil((made.earliest("at").at + WINDOW - now) / timedelta(minutes=1))
-            attempt.delete()
-            raise Refused("There were too many wrong tries. Try again in {minutes} min.", minutes=minutes)
-    yield
-    attempt.delete()
+FOR_A_PERSON = Limit("person", 5, timedelta(minutes=15))
+FROM_AN_ADDRESS = Limit("address", 50, timedelta(minutes=15))
 
 
 def with_password(email: str, password: str, address: str) -> Person:
     email = email.strip().lower()
-    with throttled(email, address):
+    with throttled({FOR_A_PERSON: email, FROM_AN_ADDRESS: address}):
         person = authenticate(username=email, password=password)
         if not isinstance(person, Person):
             raise Refused("The e-mail address or the password is wrong.")
@@ -63,7 +35,7 @@ def has_second_factor(person: Person) -> bool:
 
 
 def check_code(person: Person, code: str, address: str) -> None:
-    with throttled(person.email, address):
+    with throttled({FOR_A_PERSON: person.email, FROM_AN_ADDRESS: address}):
         login = Login.objects.filter(person=person).exclude(totp_secret="")
         sealed = login.values_list("totp_secret", flat=True).first()
         step = _step_of(unseal(sealed) if sealed else "", code)
@@ -96,7 +68,7 @@ def set_password(person: Person, password: str) -> None:
     with transaction.atomic():
         person.set_password(password)
         person.save(update_fields=["password"])
-        _attempts_for(person.email).delete()
+        forgive(FOR_A_PERSON, person.email)
 
 
 def may_add_company(person: Person) -> bool:

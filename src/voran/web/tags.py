@@ -97,6 +97,11 @@ def until(due: date) -> Text:
 
 
 @register.filter
+def is_past(due: date) -> bool:
+    return due < today()
+
+
+@register.filter
 def treatment(name: str) -> Text | str:
     return TREATMENTS[name].label if name in TREATMENTS else name
 

@@ -2,7 +2,20 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
-from voran.web.views import account, actions, agents, books, company, entry, errors, files, inbox, refunds, returns
+from voran.web.views import (
+    account,
+    actions,
+    agents,
+    books,
+    companies,
+    company,
+    entry,
+    errors,
+    files,
+    inbox,
+    refunds,
+    returns,
+)
 
 _RETURN = "returns/<slug:kind>/<slug:period>/"
 
@@ -43,7 +56,7 @@ _of_a_company = [
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [
-    path("", account.home, name="home"),
+    path("", companies.home, name="home"),
     path("login/", entry.log_in, name="login"),
     path("login/code/", entry.code, name="code"),
     path("logout/", entry.log_out, name="logout"),
@@ -51,8 +64,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("account/", account.own, name="account"),
     path("account/password/", account.password, name="password"),
     path("account/second-factor/", account.second_factor, name="second-factor"),
-    path("companies/", account.companies, name="companies"),
-    path("companies/new/", account.new_company, name="new-company"),
+    path("companies/", companies.listed, name="companies"),
+    path("companies/new/", companies.new, name="new-company"),
     path("c/<int:company>/", include(_of_a_company)),
     path("api/", include("voran.api.urls")),
 ]

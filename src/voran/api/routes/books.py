@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from ninja import File, Path, Query, UploadedFile
 from pydantic import BaseModel, Field
 
-from voran.api import finding
+from voran.api import finding, plain
 from voran.api.guard import Call, Routes, attachment
 from voran.api.scopes import Scope
 from voran.api.shapes import books as shapes
@@ -90,4 +90,4 @@ def list_decisions(request: Call, window: Query[Window]) -> object:
 
 @routes.add("GET /treatments", Scope.READ, Page[shapes.Treatment])
 def list_treatments(request: Call, window: Query[Window]) -> object:
-    return window.of(finding.treatments())
+    return window.of(plain.treatments())

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from voran.core import companies, people
+from voran.api import inviting, staffing
+from voran.core import companies
 from voran.core.choices import Channel, Role
 from voran.core.models import Company, Person
 from voran.elster import steuernummer
-from voran.errors import NotFound
-from voran.text import Text, say
+from voran.text import Text, say, say_count
 from voran.vat.deadlines import LANDS
 from voran.vat.periods import Period, month_end, today
 from voran.vat.settings import Method, Rhythm, YearSettings
-from voran.web import links
 from voran.web.forms import base
 from voran.web.forms.base import Action, Done, Form, as_typed
 
@@ -147,8 +146,8 @@ class Invite(Action):
     note = say("Send this link to the person yourself. It works once, within seven days, and is not shown again.")
 
     def run(self, data: dict[str, Any]) -> Done:
-        path = links.invite(self.access, data["email"], Role(data["given_role"]))
-        self.secret, self.stays = self.here.absolute(path), True
+        path = inviting.invite(self.access, data["email"], Role(data["given_role"]))
+        self.secret, self.stays = inviting.absolute(self.here.request, path), True
         return None
 
 
@@ -156,25 +155,31 @@ class Withdraw(Action):
     name, title, button, role = "withdraw", say("Withdraw the invitation"), say("Withdraw"), Role.OWNER
 
     def run(self, data: dict[str, Any]) -> Done:
-        links.withdraw(self.access, self.given.get("email", ""))
+        inviting.withdraw(self.access, self.given.get("email", ""))
         return say("The invitation is withdrawn.")
 
 
 class ChangeRole(Action):
     name, title, role = "role", say("Change the role"), Role.OWNER
     given_role = base.radios(say("Role"), [*ROLE_NAMES.items(), ("none", say("No access"))], _ROLE_HELP)
+    all_companies = base.tick(say("Do the same in all the companies that I own"))
 
     def set_up(self) -> None:
-        found = [each for each in people.members(self.access) if each.person.email == self.given.get("email")]
-        if not found:
-            raise NotFound("This person has no role in this company.")
-        self.email, self.initial["given_role"] = found[0].person.email, found[0].role
+        member = staffing.member(self.access, self.given.get("email", ""))
+        self.email, self.initial["given_role"] = member.person.email, member.role
         self.title = say("The role of {email}", email=self.email)
+        if self.email == self.access.actor or not self.here.has_other_companies:
+            del self.fields["all_companies"]
 
     def run(self, data: dict[str, Any]) -> Done:
-        removed = data["given_role"] == "none"
-        people.set_role(self.access, self.email, None if removed else Role(data["given_role"]))
-        self.then = "/" if removed and self.email == self.access.actor else ""
+        role = None if data["given_role"] == "none" else Role(data["given_role"])
+        if data.get("all_companies"):
+            count = staffing.change_role_everywhere(self.access, self.email, role)
+            return say_count(
+                "The role is changed in {count} company.", "The role is changed in {count} companies.", count
+            )
+        staffing.change_role(self.access, self.email, role)
+        self.then = "/" if role is None and self.email == self.access.actor else ""
         return say("The role is changed.")
 
 

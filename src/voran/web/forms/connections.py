@@ -169,6 +169,7 @@ class NewToken(Action):
     label = base.words(say("Name"), say("What will use it."), most=tokens.MAX_NAME)
     expires = base.day(say("Valid until"), required=False)
     scopes = base.any_of(say("Besides reading, it may"))
+    all_companies = base.tick(say("It acts in all my companies"), say("In each, as far as my role there allows."))
 
     def set_up(self) -> None:
         allowed = (each for each in Scope if each is not Scope.READ and self.access.role.includes(each.role))
@@ -176,7 +177,8 @@ class NewToken(Action):
 
     def run(self, data: dict[str, Any]) -> Done:
         person = person_of(self.here.request)
-        _, self.secret = tokens.create(person, self.here.company, data["label"], data["scopes"], data["expires"])
+        wanted = (data["label"], data["scopes"], data["expires"])
+        _, self.secret = tokens.create(person, self.here.company, *wanted, all_companies=data["all_companies"])
         self.stays = True
         return None
 

@@ -1,4 +1,4 @@
-"""A person's own pages: their companies and their account."""
+"""A person's own account."""
 
 from typing import Any
 
@@ -6,44 +6,14 @@ import pyotp
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
 
-from voran.core.models import Company
-from voran.errors import Forbidden, Refused
-from voran.filing import agenda
+from voran.api.guard import address_of
+from voran.errors import Refused
 from voran.text import say
 from voran.web import logins
-from voran.web.door import address_of, person_of, posted, refusal_page, tell
+from voran.web.door import person_of, posted, refusal_page, tell
 from voran.web.forms import account
-from voran.web.forms.company import NewCompany
 from voran.web.views.entry import shows_and_takes
-
-
-@require_safe
-def home(request: HttpRequest) -> HttpResponse:
-    person = person_of(request)
-    numbers = list(person.memberships.values_list("company_id", flat=True)[:2])
-    if len(numbers) == 1:
-        return redirect("overview", numbers[0])
-    return redirect("new-company" if not numbers and logins.may_add_company(person) else "companies")
-
-
-@require_safe
-def companies(request: HttpRequest) -> HttpResponse:
-    person = person_of(request)
-    rows = agenda.by_urgency(Company.objects.filter(memberships__person=person))
-    return render(request, "voran/companies.html", {"rows": rows, "may_add": logins.may_add_company(person)})
-
-
-@shows_and_takes
-def new_company(request: HttpRequest) -> HttpResponse:
-    person = person_of(request)
-    if not logins.may_add_company(person):
-        return refusal_page(request, Forbidden("Only the owner of a company can add another."))
-    form = NewCompany(posted(request))
-    if company := form.attempt(lambda _: form.create(person)):
-        return redirect("overview", company.pk)
-    return render(request, "voran/own_form.html", {"form": form})
 
 
 @shows_and_takes

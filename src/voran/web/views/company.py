@@ -4,14 +4,14 @@ import json
 
 from django.http import HttpResponse
 
-from voran.api import tokens
+from voran.api import inviting, tokens
 from voran.core import audit, people
 from voran.core.choices import Role
 from voran.feeds import managing
 from voran.filing import verifying
 from voran.jobs import notifying, sweeping
 from voran.text import say
-from voran.web import events, links
+from voran.web import events
 from voran.web.door import PAGE_SIZE, Here, company_view
 from voran.web.forms import company as forms
 from voran.web.forms.connections import SCOPE_NAMES
@@ -34,7 +34,7 @@ def settings(here: Here) -> HttpResponse:
 
 @company_view()
 def members(here: Here) -> HttpResponse:
-    invited = links.invitations(here.access) if here.is_owner else ()
+    invited = inviting.invitations(here.access) if here.is_owner else ()
     return here.show("people", members=people.members(here.access), invited=invited, roles=forms.ROLE_NAMES)
 
 

@@ -9,15 +9,16 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
+from voran.api.guard import address_of
+from voran.api.models import Link
 from voran.core.models import Person
 from voran.errors import NotFound
 from voran.text import say
 from voran.web import links, logins
-from voran.web.door import address_of, next_page, posted, refusal_page
+from voran.web.door import next_page, posted, refusal_page
 from voran.web.forms import account
 from voran.web.forms.base import Form
 from voran.web.forms.company import ROLE_NAMES
-from voran.web.models import Link
 
 _WAITING, _SECONDS_FOR_A_CODE = "waiting_for_code", 300
 shows_and_takes = require_http_methods(["GET", "HEAD", "POST"])

@@ -11,6 +11,7 @@ from voran.text import Text
 from voran.web import offers
 from voran.web.door import Here, company_view
 from voran.web.views.books import record_context
+from voran.web.views.companies import following
 from voran.web.views.returns import due_of
 
 NEARBY = 12  # tasks in the list beside the question
@@ -62,4 +63,6 @@ def inbox(here: Here, kind: str, period: str) -> HttpResponse:
             "in_bulk": here.may_write and len(task.blocker.items) > 1 and is_record,
             "may_ask": here.may_write and is_record and not notes and policies.with_model(here.company.pk, "advice"),
         }
+    else:
+        context |= following(here, due.run, "answer")
     return here.show("inbox", **context)

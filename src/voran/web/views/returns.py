@@ -34,6 +34,7 @@ from voran.web import chart, sheet
 from voran.web.door import PAGE_SIZE, Here, attachment, company_view
 from voran.web.forms import returns as forms
 from voran.web.forms.base import kind_named
+from voran.web.views.companies import following
 
 _STEPS: list[tuple[Text, set[State]]] = [
     (say("Collect"), {State.SCHEDULED, State.COLLECTING}),
@@ -117,7 +118,7 @@ def one(here: Here, kind: str, period: str) -> HttpResponse:
         }
         if token := here.request.GET.get("seen"):
             context |= {"refused": True, "since": forms.changes_since(run, token)}
-    return here.show("return", **context)
+    return here.show("return", **context, **following(here, due.run, "approve"))
 
 
 def _handed_over(here: Here, run: Run) -> dict[str, object]:

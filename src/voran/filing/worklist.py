@@ -1,0 +1,94 @@
+"""The returns of many companies at once. It reads only runs, with as many queries for 2,000 companies as for two."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Lower
+
+from voran.core.choices import Channel
+from voran.core.models import Company
+from voran.filing.agenda import Due
+from voran.filing.models import Run
+from voran.filing.states import State
+from voran.vat.kinds import Kind
+from voran.vat.periods import Period, today
+
+NEEDS = {
+    "prepare": (State.SCHEDULED, State.COLLECTING, State.RECONCILING),
+    "answer": (State.NEEDS_INPUT, State.FAILED),
+    "approve": (State.READY_FOR_APPROVAL,),
+    "file": (State.APPROVED, State.SUBMITTING),
+}
+_OPEN = [state for state in State if state is not State.FILED]
+_MOST_WORDS = 10
+_SAME_IN_EVERY_SPELLING = 8  # the last digits of a Steuernummer
+
+
+def matching(companies: QuerySet[Company], text: str) -> QuerySet[Company]:
+    """By words of the name, by Steuernummer or by number."""
+    # SQLite's LIKE tells Ä from ä.
+    wanted = Q(*(Q(name__iregex=re.escape(word)) for word in text.split()[:_MOST_WORDS]))
+    digits = re.sub(r"[\s/.-]", "", text)
+    if digits.isdecimal() and len(digits) < _SAME_IN_EVERY_SPELLING:
+        wanted |= Q(pk=int(digits))
+    elif digits.isdecimal():
+        wanted |= Q(tax_number__endswith=digits[-_SAME_IN_EVERY_SPELLING:])
+    return companies.filter(wanted)
+
+
+def runs_of(companies: QuerySet[Company]) -> QuerySet[Run]:
+    """The most urgent first. Practice and real filings never meet."""
+    practises = Q(company__channel=Channel.SANDBOX)
+    current = (practises & Q(practice=True)) | (~practises & Q(practice=False))
+    found = Run.objects.filter(current, company__in=companies, dropped=False)
+    return found.select_related("company").defer("payload").order_by("practice", "due", Lower("company__name"), "pk")
+
+
+def open_runs(companies: QuerySet[Company]) -> QuerySet[Run]:
+    return runs_of(companies).filter(state__in=_OPEN)
+
+
+def ripe_runs(companies: QuerySet[Company]) -> QuerySet[Run]:
+    """The open ones that can be filed by now."""
+    found = open_runs(companies)
+    periods = found.order_by().values_list("period_name", flat=True).distinct()
+    ended = [each for each in periods if Period.parse(each).end < today()]
+    return found.filter(Q(period_name__in=ended) | Q(kind_name=Kind.EXTENSION))
+
+
+def counts(found: QuerySet[Run]) -> dict[str, int]:
+    """How many of these runs have each need."""
+    return found.aggregate(**{need: Count("pk", filter=Q(state__in=states)) for need, states in NEEDS.items()})
+
+
+def deadlines(found: QuerySet[Run]) -> list[date]:
+    return list(found.order_by("due").values_list("due", flat=True).distinct())
+
+
+def by_urgency(companies: QuerySet[Company]) -> QuerySet[Company]:
+    """The earliest deadline first. Last come companies that practise, and those without an open return."""
+    own = Run.objects.filter(company=OuterRef("pk"), practice=OuterRef("practises"), dropped=False, state__in=_OPEN)
+    ranked = companies.annotate(practises=Q(channel=Channel.SANDBOX)).alias(
+        due=Subquery(own.order_by("due").values("due")[:1])
+    )
+    return ranked.order_by("practises", F("due").asc(nulls_last=True), Lower("name"), "pk")
+
+
+def most_urgent(companies: Iterable[Company]) -> dict[int, Run]:
+    """Each company's open run with the earliest deadline, by the company's number."""
+    found = open_runs(Company.objects.filter(pk__in=[each.pk for each in companies]))
+    return {run.company_id: run for run in found.reverse()}
+
+
+def after(run: Run, found: QuerySet[Run]) -> tuple[Run | None, int]:
+    """The one that follows a run among these, from the start again after the last, and how many others there are."""
+    numbers = list((found | runs_of(Company.objects.all()).filter(pk=run.pk)).values_list("pk", flat=True))
+    place = numbers.index(run.pk) if run.pk in numbers else -1
+    others = numbers[place + 1 :] + numbers[: max(place, 0)]
+    return found.filter(pk__in=others[:1]).first(), len(others)
+
+
+def due_of(run: Run) -> Due:
+    return Due(run.kind, run.period, run.due, run)
