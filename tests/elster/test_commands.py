@@ -9,10 +9,11 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from tests.elster.fake_eric import PIN, answer
-from tests.elster.returns import payload
+from tests.elster.returns import REAL, payload
 from voran.elster.client import Gateway, NoAnswer
 from voran.elster.doctor import checks
 from voran.elster.eric.installation import installed
+from voran.elster.server import service_in
 
 VORAN = [sys.executable, "-c", "from voran.cli import main; main()"]
 
@@ -57,6 +58,19 @@ def test_one_part_can_be_renewed_and_the_test_repeated(eric, setup):
     failed = voran("eric", "test")
     assert failed.returncode == 1
     assert "601015001" in failed.stderr
+
+
+def test_with_a_pin_that_the_system_supplies_none_is_stored(eric, setup, tmp_path, monkeypatch):
+    voran(*setup, "--confirm-notices")
+    (secret := tmp_path / "secret").write_text(f"{PIN}\n")
+    monkeypatch.setenv("VORAN_ERIC_PIN_FILE", str(secret))
+    assert "still stored" in str(checks()[-1][1])
+    assert [voran("eric", step).returncode for step in ("setup", "test")] == [0, 0]
+    assert all(fine for fine, _ in checks())
+    holders = [path for path in eric.folder.rglob("*") if path.is_file() and PIN.encode() in path.read_bytes()]
+    assert holders == [installed().certificate]  # the stand-in's is plain text
+    monkeypatch.delenv("VORAN_ERIC_PIN_FILE")
+    assert "VORAN_ERIC_PIN_FILE" in service_in(eric.folder, practice=False).check(payload(envelope=REAL)).errors[0]
 
 
 def test_a_served_gateway_files_for_whoever_has_its_token(monkeypatch):

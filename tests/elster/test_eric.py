@@ -111,6 +111,12 @@ def test_the_pin_is_only_in_private_files(eric):
     assert {path.stat().st_mode & 0o777 for path in holders} == {0o600}
 
 
+def test_a_mistyped_time_limit_is_named(eric, monkeypatch):
+    eric.install()
+    monkeypatch.setenv("VORAN_ERIC_TIMEOUT", "3 min")
+    assert "VORAN_ERIC_TIMEOUT must be" in check(eric).errors[0]
+
+
 def test_a_crash_in_eric_is_unknown(eric):
     eric.install()
     eric.will(crash="")

@@ -25,7 +25,11 @@ def setup(
     hersteller_id: Annotated[str | None, typer.Option(help=words("Your five-digit Hersteller-ID."))] = None,
     pin_file: Annotated[
         typer.FileText | None,
-        typer.Option(errors="replace", help=words("A file with the certificate's PIN, or - for standard input.")),
+        typer.Option(
+            envvar="VORAN_ERIC_PIN_FILE",
+            errors="replace",
+            help=words("A file with the certificate's PIN, or - for standard input."),
+        ),
     ] = None,
     notice: Annotated[
         list[Path] | None, typer.Option(help=words("ERiC's licence, or another file with its notices. Repeatable."))
@@ -49,7 +53,7 @@ def setup(
     notices = earlier.notices if earlier and not notice else _confirm(notice or [], library, confirm_notices)
     pin = pin_file.readline().rstrip("\r\n") if pin_file else ""
     if earlier and not certificate:
-        certificate, pin = earlier.certificate, pin or earlier.pin_file.read_text()
+        certificate, pin = earlier.certificate, pin or earlier.pin()
     installation = set_up(
         folder,
         library=library,

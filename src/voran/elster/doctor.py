@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from voran.elster.client import Gateway
-from voran.elster.eric.installation import installed
+from voran.elster.eric.installation import installed, outside_pin_file
 from voran.elster.folders import gateway_folder
 from voran.errors import Refused
 from voran.text import Text, say
@@ -50,5 +50,8 @@ def _local(needs_eric: bool) -> Iterator[tuple[bool, Text]]:
         yield True, say("A send in test mode has passed with ERiC {version}.", version=version)
     else:
         yield False, say("No send in test mode has passed with ERiC {version}. Run `voran eric test`.", version=version)
-    if installation.pin_file.stat().st_mode & 0o077:
+    if outside_pin_file():
+        if installation.pin_file.exists():
+            yield False, say("A copy of the PIN is still stored. Run `voran eric setup` to erase it.")
+    elif installation.pin_file.stat().st_mode & 0o077:
         yield False, say("Others may read {path}. Restrict it with `chmod 600`.", path=installation.pin_file)

@@ -46,6 +46,7 @@ def _validation(parcel: Parcel, installation: Installation | None) -> Call:
         raise Refused(NOT_SET_UP)
     if lapse := installation.lapse():
         raise Refused(lapse)
+    installation.pin()  # so that its absence shows before the approval
     if parcel.envelope.hersteller_id != installation.hersteller_id:
         raise Refused(
             "The return names the Hersteller-ID {given}, but the gateway's is {own}. Set VORAN_HERSTELLER_ID to "

@@ -1,5 +1,6 @@
 """What `voran eric setup` found and stored."""
 
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Confirmation(Struct, frozen=True):
 
 class Installation(Struct, frozen=True):
     library: str
-    private: str  # the folder with the certificate, its PIN and the links to ERiC's plugins
+    private: str  # the folder with the certificate, any stored PIN, and the links to ERiC's plugins
     hersteller_id: str
     notices: tuple[Confirmation, ...]
     version: str = ""
@@ -40,11 +41,24 @@ class Installation(Struct, frozen=True):
 
     @property
     def pin_file(self) -> Path:
+        """Not encrypted: the gateway sends unattended, so the key would lie beside it. See `outside_pin_file`."""
         return Path(self.private, "pin")
 
     @property
     def plugins(self) -> Path:
         return Path(self.private, "lib")
+
+    def pin(self) -> str:
+        path = outside_pin_file() or self.pin_file
+        try:
+            return path.read_text(errors="replace").rstrip("\r\n")
+        except OSError as error:
+            raise Refused(
+                "The certificate's PIN cannot be read from {path}: {cause}. Name its file in VORAN_ERIC_PIN_FILE by "
+                "an absolute path, or store it with `voran eric setup --pin-file`.",
+                path=path,
+                cause=error.strerror,
+            ) from None
 
     def knows(self, year: int) -> bool:
         return any(self.plugins.rglob(f"libcheckUStVA_{year}.*"))
@@ -70,6 +84,11 @@ class Installation(Struct, frozen=True):
 
     def save(self, folder: Path) -> None:
         write_whole(folder / SETTINGS, msgspec.json.format(msgspec.json.encode(self)))
+
+
+def outside_pin_file() -> Path | None:
+    """A secret that the system supplies. With it Voran stores no PIN, and a copy of its folders cannot file."""
+    return Path(given) if (given := os.environ.get("VORAN_ERIC_PIN_FILE")) else None
 
 
 def installed(folder: Path | None = None) -> Installation | None:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from voran import __version__
 from voran.disk import private_folder, write_whole
 from voran.elster.eric.backend import EricBackend
-from voran.elster.eric.installation import NOT_SET_UP, Confirmation, Installation, installed
+from voran.elster.eric.installation import NOT_SET_UP, Confirmation, Installation, installed, outside_pin_file
 from voran.elster.eric.worker import Call, run
 from voran.elster.journal import Journal
 from voran.elster.markup import read_xml, text_at
@@ -81,7 +81,8 @@ def set_up(
     draft = Installation(str(library), private, hersteller_id, notices, tested=earlier.tested if earlier else ())
     try:
         write_whole(draft.certificate, _read(certificate))
-        write_whole(draft.pin_file, pin.encode())
+        if not outside_pin_file():
+            write_whole(draft.pin_file, pin.encode())
         _link_plugins(library.parent, draft.plugins)
         installation = probe(draft, folder)
         if lapse := installation.lapse():

@@ -15,6 +15,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from voran import environment
 from voran.disk import private_folder
 from voran.elster.eric.binding import Eric, EricError
 from voran.elster.eric.installation import Installation
@@ -48,7 +49,7 @@ class Report(Struct, frozen=True):
 
 
 def time_limit() -> float:
-    return float(os.environ.get("VORAN_ERIC_TIMEOUT") or TIME_LIMIT)
+    return environment.seconds("VORAN_ERIC_TIMEOUT", TIME_LIMIT)
 
 
 def run(call: Call, folder: Path) -> Report:
@@ -85,7 +86,7 @@ def _perform(call: Call, eric: Eric, delivery: Delivery, finish: Callable[[Reply
     if call.action == "validate":
         finish(eric.validate(call.payload, call.datenart))
         return
-    with eric.certificate(installation.certificate, installation.pin_file.read_bytes()) as crypto:
+    with eric.certificate(installation.certificate, installation.pin().encode()) as crypto:
         if call.action == "probe":
             finish(Reply(OK, result=eric.properties(crypto)))
             return
@@ -119,7 +120,7 @@ def main() -> None:
         _perform(call, eric, delivery, finish)
     except EricError as error:
         finish(error.reply)
-    except (Refused, FileNotFoundError) as error:
+    except Refused as error:
         finish(Reply(text=str(error)))
     else:
         eric.close()
