@@ -41,14 +41,16 @@ def settle(access: Access, run: Run, *, now: bool) -> None:
 def tend(access: Access, run: Run, *, now: bool) -> None:
     # A person or another sweeper may have dropped, sent or changed the run since it was read.
     with suppress(NotFound, sending.NotSent):
-        if _is_behind(access.company(), run, now):
+        if is_behind(access.company(), run, now=now):
             collects = run.state != State.FILED and not run.approved_hash
             run = (preparing.resume if collects else preparing.advance)(access, run.period, run.kind)
         if run.state == State.APPROVED and run.channel != Channel.PORTAL and (now or sending.is_due(run)):
-            sending.submit(access, run.period, run.kind, patient=not now)
+            run = sending.submit(access, run.period, run.kind, patient=not now)
+            if run.state == State.FILED:  # the books may have changed during the send, and are at hand now
+                preparing.advance(access, run.period, run.kind)
 
 
-def _is_behind(company: Company, run: Run, now: bool) -> bool:
+def is_behind(company: Company, run: Run, *, now: bool = False) -> bool:
     if run.state == State.SCHEDULED:
         return waiting.has_begun(run)
     if run.state in (State.COLLECTING, State.RECONCILING) or run.revision != company.revision:

@@ -4,8 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db import close_old_connections, connection
@@ -14,6 +14,7 @@ from huey import Huey, PostgresHuey, SqliteHuey
 
 from voran import logs
 from voran.core.home import database_file, home
+from voran.core.locks import Busy, exclusive
 from voran.jobs import notifying, sweeping
 
 log = logging.getLogger(__name__)
@@ -27,8 +28,8 @@ def consume(threads: int = THREADS) -> None:
     """Runs until a signal ends it. It needs the main thread."""
     logs.start()
     huey = _queue()
-    look = huey.task(name="look_at")(_job(_look_if_wanted))
-    deliver = huey.task(name="deliver", priority=1)(_job(notifying.deliver))
+    look = huey.task(name="look_at")(_surviving()(_look_if_wanted))
+    deliver = huey.task(name="deliver", priority=1)(_surviving()(notifying.deliver))
 
     def come_round() -> None:
         more_to_come = False
@@ -61,21 +62,10 @@ def _is_time() -> bool:
 
 
 def _look_if_wanted(company_id: int) -> None:
-    if sweeping.wanting_a_look().filter(pk=company_id).exists():
-        sweeping.look_at(company_id)
-
-
-def _job(work: Callable[[int], object]) -> Callable[[int], None]:
-    """One slow company or target must not take all threads, so a job that is running here is not begun again."""
-    busy: dict[int, object] = {}
-
-    def job(number: int) -> None:
-        if busy.setdefault(number, mine := object()) is mine:
-            with _surviving():
-                work(number)
-            del busy[number]
-
-    return job
+    """A slow company is queued again by each pass, and must not take all threads or ask a model twice."""
+    with suppress(Busy), exclusive(f"look-{company_id}", wait=0):
+        if sweeping.wanting_a_look().filter(pk=company_id).exists():
+            sweeping.look_at(company_id)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
@@ -105,7 +105,6 @@ def look_at(company_id: int, *, now: bool = False) -> str:
 
 
 def _look_at(access: Access, now: bool, failures: list[str]) -> None:
-    # Noted as it was before the look, so that a change made meanwhile brings the sweeper back.
     before, day = access.company(), today()
     for run in tending.open_runs(before):
         with _noting(failures, before.pk):
@@ -120,17 +119,25 @@ def _look_at(access: Access, now: bool, failures: list[str]) -> None:
         with _noting(failures, before.pk):
             tending.tend(access, run, now=now)
     with locked(access, Role.BOOKKEEPER) as company:
-        pauses = [AFTER_A_FAILURE] if failures else []
-        for run in tending.open_runs(company):
+        _conclude(company, before, day, " ".join(dict.fromkeys(failures)))
+
+
+def _conclude(company: Company, before: Company, day: date, failure: str) -> None:
+    """Reminds of what waits, and notes what was seen: as it was before the look, where anything is left to do."""
+    runs, pauses = tending.runs_to_tend(company), [AFTER_A_FAILURE] if failure else []
+    for run in runs:
+        if run.state != State.FILED:
             waiting.remind(company, run)
             pauses += filter(None, [tending.pause(run)])
-        if failures:
-            text = say("Voran could not do all of its work for this company. Run: voran doctor")
-            outbox.tell(company, f"sweep failed {day}", text, Urgency.FAILURE)
-        seen = {"at": timezone.now(), "audit_head": before.audit_head, "revised_at": before.revised_at, "day": day}
-        again_at = timezone.now() + min(pauses) if pauses else None
-        failure = " ".join(dict.fromkeys(failures))
-        Look.objects.update_or_create(company=company, defaults={**seen, "again_at": again_at, "failure": failure})
+    if failure:
+        text = say("Voran could not do all of its work for this company. Run: voran doctor")
+        outbox.tell(company, f"sweep failed {day}", text, Urgency.FAILURE)
+    seen = before if any(tending.is_behind(company, run) for run in runs) else company
+    fields = {"at": timezone.now(), "audit_head": seen.audit_head, "revised_at": before.revised_at, "day": day}
+    fields |= {"again_at": timezone.now() + min(pauses) if pauses else None, "failure": failure}
+    Look.objects.bulk_create(
+        [Look(company=company, **fields)], update_conflicts=True, update_fields=fields, unique_fields=["company"]
+    )
 
 
 def _schedule(access: Access) -> None:

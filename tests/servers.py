@@ -1,0 +1,90 @@
+"""Real servers on loopback, for a test or a benchmark: a PostgreSQL that may be restarted, and S3."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(port, seconds=30):
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return socket.create_connection(("127.0.0.1", port)).close()
+        except ConnectionRefusedError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def pg_ctl():
+    """Debian keeps it off the PATH."""
+    return shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
+
+
+class Postgres:
+    """With its default settings, so each commit reaches the disk."""
+
+    def __init__(self, folder):
+        self.folder, self.port = Path(folder), free_port()
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self._user:
+            shutil.chown(self.folder, self._user)
+
+    def control(self, *words):
+        options = f"-p {self.port} -k {self.folder} -c listen_addresses=127.0.0.1"
+        command = [pg_ctl(), "--pgdata", self.folder / "data", "--log", self.folder / "log", "--options", options]
+        subprocess.run([*command, *words], user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+    def create(self):
+        command = [pg_ctl(), "initdb", "--pgdata", self.folder / "data", "-o", "-A trust -U postgres -E UTF8 --no-sync"]
+        subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+    def crash_and_recover(self):
+        self.control("stop", "--mode", "immediate")
+        time.sleep(2)
+        self.control("start")
+
+
+@contextmanager
+def postgres():
+    with tempfile.TemporaryDirectory(prefix="voran-postgres-") as folder:
+        server = Postgres(folder)
+        server.create()
+        server.control("start")
+        try:
+            yield server
+        finally:
+            server.control("stop", "--mode", "immediate")
+
+
+@contextmanager
+def s3(folder):
+    """rclone's S3 server over this folder. Yields the environment that leads Voran to it."""
+    port = free_port()
+    (folder / "voran").mkdir(parents=True, exist_ok=True)
+    command = ["rclone", "serve", "s3", folder, "--addr", f"127.0.0.1:{port}", "--auth-key", "voran,a-test-key"]
+    # It would otherwise remember listings, and miss a file that a test removes.
+    with subprocess.Popen([*command, "--dir-cache-time", "0", "--config", ""], stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_for(port)
+            yield {
+                "VORAN_FILES_URL": "s3://voran/files",
+                "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+                "AWS_ACCESS_KEY_ID": "voran",
+                "AWS_SECRET_ACCESS_KEY": "a-test-key",
+                "AWS_DEFAULT_REGION": "eu-central-1",
+                "AWS_EC2_METADATA_DISABLED": "true",
+            }
+        finally:
+            server.kill()
