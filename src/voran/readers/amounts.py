@@ -17,7 +17,10 @@ _DIGITS = {
     ",": re.compile(r"(-?(?:\d{0,13}|[1-9]\d{0,2}(?:[.' ]\d{3}){1,4}))(?:,(\d{1,20}))?", re.ASCII),
     ".": re.compile(r"(-?(?:\d{0,13}|[1-9]\d{0,2}(?:[,' ]\d{3}){1,4}))(?:\.(\d{1,20}))?", re.ASCII),
 }
-_PLAIN = {mark: re.compile(rf"-?\d{{1,13}}[{mark}]\d\d", re.ASCII).fullmatch for mark in ",."}
+_PLAIN = {
+    ",": re.compile(r"([-+]?(?:\d{1,13}|[1-9]\d{0,2}(?:\.\d{3}){1,4}),\d\d)(?:[ \xa0](?:€|EUR))?", re.ASCII),
+    ".": re.compile(r"([-+]?(?:\d{1,13}|[1-9]\d{0,2}(?:,\d{3}){1,4})\.\d\d)(?:[ \xa0](?:€|EUR))?", re.ASCII),
+}
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _GROUPING = str.maketrans("", "", ".,' ")
 
@@ -55,10 +58,16 @@ def number(text: str, mark: str) -> Decimal | None:
     return Decimal(f"{found[1].translate(_GROUPING)}.{found[2] or 0}") if found else None
 
 
+def plain_cents(text: str, mark: str) -> int | None:
+    """Only for the way in which nearly all banks write an amount: two decimals, and any sign in front."""
+    found = _PLAIN[mark].fullmatch(text)
+    return int(found[1].replace(",", "").replace(".", "")) if found else None
+
+
 def cents(text: str, mark: str) -> int | None:
     """None unless the text is a whole number of cents in this notation."""
-    if _PLAIN[mark](text):
-        return int(text.replace(mark, ""))
+    if (plain := plain_cents(text, mark)) is not None:
+        return plain
     value = number(text, mark)
     if value is None:
         return None

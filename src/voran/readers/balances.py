@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import groupby, pairwise
+from itertools import groupby
 from operator import attrgetter
 
 from voran.readers.records import Balance, Discrepancy, Row, Statement
@@ -13,8 +13,8 @@ _DAY = attrgetter("day")
 
 def links(amounts: Sequence[int], balances: Sequence[int | None]) -> int:
     """How many running balances follow from the one before."""
-    steps = zip(pairwise(balances), amounts[1:], strict=True)
-    return sum(before is not None and before + cents == after for (before, after), cents in steps)
+    steps = zip(balances, amounts[1:], balances[1:], strict=False)
+    return sum(1 for before, cents, after in steps if before is not None and before + cents == after)
 
 
 def arrange(statement: Statement, balances: list[int | None] | None = None) -> None:

@@ -5,11 +5,11 @@ import re
 from voran.readers.words import find_iban, joined, tidy
 
 _TAG = re.compile(
-    r"(EREF|KREF|MREF|CRED|DEBT|SVWZ|ABWA|ABWE|COAM|OAMT|PURP|IBAN|BIC)\+"
-    r"|\b(EREF|KREF|MREF|CRED|SVWZ|ABWA|ABWE|End-to-End-Ref\.|Mandatsref|Gläubiger-ID|Kundenreferenz): ?"
+    r"(?=[A-Z])(?:(EREF|KREF|MREF|CRED|DEBT|SVWZ|ABWA|ABWE|COAM|OAMT|PURP|IBAN|BIC)\+"
+    r"|\b(EREF|KREF|MREF|CRED|SVWZ|ABWA|ABWE|End-to-End-Ref\.|Mandatsref|Gläubiger-ID|Kundenreferenz): ?)"
 )
-_DEBIT_KIND = re.compile(r" ?SEPA-(?:BASIS|FIRMEN)LASTSCHRIFT (?:wiederholend|einmalig|erstmalig|letztmalig)$")
-_ACCOUNT_AT_END = re.compile(r" ?\bIBAN: ?[A-Z]{2}\d\d[A-Z0-9]{11,30} BIC: ?[A-Z0-9]{8,11}$")
+_DEBIT_KIND = re.compile(r"SEPA-(?:BASIS|FIRMEN)LASTSCHRIFT (?:wiederholend|einmalig|erstmalig|letztmalig)$")
+_ACCOUNT_AT_END = re.compile(r"IBAN(?<=\bIBAN): ?[A-Z]{2}\d\d[A-Z0-9]{11,30} BIC: ?[A-Z0-9]{8,11} *$")
 _LABEL = re.compile(r"(Auftraggeber|Empfänger|Kto/IBAN|BLZ/BIC|Buchungstext): ?")
 _BANKS_REFERENCE = re.compile(r" ?\bRef\. \S+$")
 _KIND_FIRST = re.compile(
@@ -45,10 +45,11 @@ def untag(text: str) -> tuple[str, str]:
     parts: dict[str, str] = {}
     for plus, colon, value in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         tag = plus or colon
-        parts[tag] = joined(parts.get(tag, ""), tidy(_ACCOUNT_AT_END.sub("", value.strip())))
+        value = tidy(_ACCOUNT_AT_END.sub("", value))
+        parts[tag] = joined(parts[tag], value) if tag in parts else value
     # Without SVWZ+, some banks let the payer's words follow the last reference.
     trailing = "" if lead.strip() or "SVWZ" in parts else parts.get("CRED", "").partition(" ")[2]
-    words = joined(_ACCOUNT_AT_END.sub("", lead.strip()), parts.get("SVWZ", ""), trailing)
+    words = joined(_ACCOUNT_AT_END.sub("", lead).strip(), parts.get("SVWZ", ""), trailing)
     reference = parts.get("EREF") or parts.get("End-to-End-Ref.", "")
     return joined(words, reference) or parts.get("KREF", ""), parts.get("ABWA") or parts.get("ABWE", "")
 

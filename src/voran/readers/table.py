@@ -5,6 +5,7 @@ from datetime import date
 from functools import cached_property
 from itertools import chain, compress
 from typing import TypeVar
+from unicodedata import is_normalized
 
 from voran.errors import Unreadable
 from voran.readers import amounts, days
@@ -16,7 +17,7 @@ from voran.text import Text
 T = TypeVar("T")
 _MARKS = {"comma": ",", "point": ".", ",": ",", ".": "."}
 _OF_ALL_COLUMNS = ("purpose", "counterparty", "payee", "country")  # other meanings take only their best column
-_RARELY_REPEATED = ("purpose", "id", "balance")
+_RARELY_REPEATED = ("purpose", "text", "id", "balance", *MONEY)
 
 
 class Table:
@@ -41,8 +42,13 @@ class Table:
         wanted = {place: meaning for meaning in self.header.places for place in self._places(meaning)}
         for place, meaning in wanted.items() if rows else ():
             cells = columns[place]
-            shared = cells if meaning in _RARELY_REPEATED else map(self._shared.setdefault, cells, cells)
-            self._cells.setdefault(place, []).extend(shared)
+            self._cells.setdefault(place, []).extend(cells if meaning in _RARELY_REPEATED else self._share(cells))
+
+    def _share(self, cells: tuple[str, ...]) -> Iterable[str]:
+        """Equal cells become one string, which saves memory and makes each later look at the column cheap."""
+        if cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+            return [self._shared.setdefault(cells[0], cells[0])] * len(cells)
+        return map(self._shared.setdefault, cells, cells)
 
     def keep(self, wanted: Sequence[bool]) -> None:
         self.lines = list(compress(self.lines, wanted))
@@ -60,7 +66,7 @@ class Table:
 
     def texts(self, meaning: str) -> list[str]:
         """Of several columns, a purpose joins all; other meanings take the first that is filled."""
-        columns = [_tidied(self._cells.get(place, [])) for place in self._places(meaning)]
+        columns = [_tidied(self._cells.get(place, []), meaning) for place in self._places(meaning)]
         if len(columns) < 2:
             return columns[0] if columns else self.raw(meaning)
         if meaning == "purpose":
@@ -120,6 +126,8 @@ class Table:
         mark = self.mark or ","
 
         def convert(text: str) -> int | None:
+            if (value := amounts.plain_cents(text, mark)) is not None:
+                return value
             value = amounts.cents(text, mark)
             if value is not None and not self._is_unsure(text):
                 return value
@@ -189,8 +197,9 @@ def _distinct(cells: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(cells))
 
 
-def _tidied(cells: list[str]) -> list[str]:
+def _tidied(cells: list[str], meaning: str) -> list[str]:
     """One look at the whole column spares most files a look at each cell."""
-    whole = " ".join(filter(None, cells))
-    plain = whole.isascii() and whole.isprintable() and "  " not in f" {whole} "
-    return cells if plain and PLACEHOLDERS.isdisjoint(cells) else each(tidy, cells)
+    values = cells if meaning in _RARELY_REPEATED else set(cells)
+    whole = " ".join(filter(None, values))
+    plain = whole.isprintable() and "  " not in whole and whole.strip() == whole and is_normalized("NFC", whole)
+    return cells if plain and PLACEHOLDERS.isdisjoint(values) else each(tidy, cells)
