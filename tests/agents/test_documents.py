@@ -10,7 +10,6 @@ from tests.agents.pages import CLEAR, IN_WORDS, RATE_ONLY, asks, earlier_invoice
 from tests.agents.server import CUT_OFF, FLOOD
 from tests.firm import Firm, voran
 from tests.invoices import OWN, SUPPLIER
-from voran import agents
 from voran.agents import monitoring
 from voran.agents.refusals import Refusal
 from voran.books import intake, proposing
@@ -31,7 +30,7 @@ def test_a_built_in_reading_is_a_run_that_the_trail_names(firm):
     firm.take(page(*CLEAR))
     firm.prepare()
     [line] = trail.explain(firm.access, Period.parse("2026-Q3"), "66")
-    run = agents.describe(firm.access, line.agent_run)
+    run = monitoring.describe(firm.access, line.agent_run)
     assert (run["origin"], run["effect"], run["proposal"]["gross"]) == ("built-in", "accepted", 11900)
 
 

@@ -8,7 +8,6 @@ from msgspec import structs
 from tests.agents.pages import IN_WORDS, page, printed
 from tests.agents.server import Call
 from tests.firm import Q3, voran
-from voran import agents
 from voran.agents import evals, monitoring, policies
 from voran.agents.workflow import named
 from voran.core.choices import Role
@@ -132,7 +131,7 @@ def test_a_model_looks_things_up_and_drafts_a_command_that_is_not_run(firm, bloc
     revision = firm.company.revision
     [row] = advice.suggest(firm.access, Q3)
     assert (row["commands"], firm.company.revision) == ([f"voran match {blocked} D1"], revision)
-    assert agents.describe(firm.access, row["run"])["steps"] == [["search", "Brandt"], ["show", "D77"]]
+    assert monitoring.describe(firm.access, row["run"])["steps"] == [["search", "Brandt"], ["show", "D77"]]
     assert "R-1" in str(each_server.requests[1]["messages"][-1])
     assert "no document D77" in str(each_server.requests[2]["messages"][-1])
 
@@ -151,6 +150,6 @@ def test_hostile_drafts_give_way_to_the_usual_command(firm, blocked, each_server
         each_server.says(reply)
         each_server.requests.clear()
         [row] = advice.suggest(firm.access, Q3, blocked)
-        assert agents.describe(firm.access, row["run"])["code"] == code
+        assert monitoring.describe(firm.access, row["run"])["code"] == code
         assert row["commands"][0].startswith(f"voran book {blocked} TREATMENT")
     assert len(each_server.requests) == 6

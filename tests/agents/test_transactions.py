@@ -3,7 +3,6 @@ from msgspec import structs
 
 from tests.firm import Q3, Firm
 from tests.invoices import CUSTOMER, EU_SUPPLIER, OWN
-from voran import agents
 from voran.agents import monitoring
 from voran.agents.models import AgentRun
 from voran.books import answers, proposing
@@ -206,7 +205,7 @@ def test_an_outside_proposal_waits_and_is_not_pushed_aside(firm):
     assert proposing.hand_in(reader, "transaction", "T3", suggestion)["code"] == "not_permitted"
     result = proposing.hand_in(agent, "transaction", "T3", suggestion, "helper")
     assert verdict(firm) == ("proposed", "private")
-    run = agents.describe(firm.access, result["run"])
+    run = monitoring.describe(firm.access, result["run"])
     assert (run["origin"], run["provider"], run["model"], run["effect"]) == ("outside", "token:7", "helper", "waits")
 
 
@@ -234,4 +233,4 @@ def test_another_companys_records_and_runs_do_not_exist(firm):
     assert result["code"] == "unknown_record"
     assert monitoring.runs(firm.access) == []
     with pytest.raises(NotFound):
-        agents.describe(firm.access, result["run"])
+        monitoring.describe(firm.access, result["run"])

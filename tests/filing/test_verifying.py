@@ -7,6 +7,7 @@ from django.db import connection
 
 from tests.firm import Q4, voran
 from tests.gateways import gateway_in, trader
+from voran.agents import policies
 from voran.core import storages
 from voran.filing import corrections, verifying
 
@@ -65,6 +66,26 @@ def tamper(statement, *values):
 def test_a_changed_table_is_found(firm, change):
     tamper(*change)
     assert verifying.verify(firm.access).faults
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE agents_agentrun SET proposal = replace(proposal, 'purchase-19', 'private')",
+        "UPDATE agents_agentrun SET origin = 'model'",
+        "UPDATE agents_agentrun SET effect = 'refused'",
+        "DELETE FROM agents_agentrun",
+        "UPDATE agents_promptversion SET text = 'Be careless.'",
+    ],
+)
+def test_a_changed_agent_run_or_prompt_is_found(home, change):
+    firm = trader()
+    firm.bank(("2026-07-05", "-40.00", "Vodafone GmbH"))
+    firm.prepare()
+    policies.add_prompt(firm.access, "transaction", "Be careful.")
+    assert verifying.verify(firm.access).faults == []
+    tamper(change)
+    assert len(verifying.verify(firm.access).faults) == 1
 
 
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"other")])

@@ -2,10 +2,18 @@
 
 from urllib.parse import urlsplit
 
+import msgspec
 from django.db import models
 from django.utils import timezone
 
+from voran.core.audit import sha256
 from voran.core.models import Company
+
+# Stored hashes rest on this list, so a later field must not join it.
+_HASHED = (
+    "workflow subjects origin provider model prompt_id case input_hash proposal output_hash steps input_tokens "
+    "output_tokens cost milliseconds effect code note actor made_at"
+)
 
 
 class Endpoint(models.Model):
@@ -114,6 +122,11 @@ class AgentRun(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["company", "workflow", "made_at"])]
+
+    @property
+    def hash(self) -> str:
+        """What the audit log holds of it."""
+        return sha256(msgspec.json.encode([getattr(self, name) for name in _HASHED.split()]))
 
 
 class Charge(models.Model):

@@ -34,13 +34,13 @@ def proposal_of(run: AgentRun) -> Any:
         return run.proposal or None
 
 
-def run_data(run: AgentRun, *, full: bool = False) -> dict[str, Any]:
+def _summary(run: AgentRun) -> dict[str, Any]:
     code = Code(run.code) if run.code else None
-    data = {
+    return {
         "run": run.pk,
         "at": run.made_at,
         "workflow": run.workflow,
-        "subjects": run.subjects if full else run.subjects[:10],
+        "subjects": run.subjects[:10],
         "origin": run.origin,
         "provider": run.provider,
         "model": run.model,
@@ -54,9 +54,13 @@ def run_data(run: AgentRun, *, full: bool = False) -> dict[str, Any]:
         "cost_usd": dollars(run.cost),
         "milliseconds": run.milliseconds,
     }
-    if not full:
-        return data
-    return data | {
+
+
+def describe(access: Access, run_id: int) -> dict[str, Any]:
+    """One run in full: who proposed what with which prompt, and what Voran did with it."""
+    run = run_of(access, run_id)
+    return _summary(run) | {
+        "subjects": run.subjects,
         "by": run.actor,
         "prompt": run.prompt.text if run.prompt else None,
         "input": msgspec.json.decode(run.case),
@@ -70,7 +74,7 @@ def run_data(run: AgentRun, *, full: bool = False) -> dict[str, Any]:
 
 def runs_numbered(access: Access, numbers: Iterable[int]) -> dict[int, dict[str, Any]]:
     rows = AgentRun.objects.filter(company_id=access.company_id).select_related("prompt").defer("case")
-    return {number: run_data(row) for number, row in rows.in_bulk(list(numbers)).items()}
+    return {number: _summary(row) for number, row in rows.in_bulk(list(numbers)).items()}
 
 
 def runs(
@@ -83,7 +87,7 @@ def runs(
         rows = rows.filter(workflow=named(workflow).name)
     if refused:
         rows = rows.filter(effect=Effect.REFUSED)
-    return [run_data(row) for row in rows[skip : skip + limit]]
+    return [_summary(row) for row in rows[skip : skip + limit]]
 
 
 def stats(access: Access, days: int = 90) -> dict[str, Any]:

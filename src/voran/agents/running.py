@@ -16,8 +16,8 @@ from voran.agents.attempts import LONGEST_PROPOSAL, Attempt, as_said, gated, of_
 from voran.agents.models import AgentRun, Endpoint, ModelPolicy
 from voran.agents.refusals import PASSING, Code, Refusal, Route
 from voran.agents.workflow import C, Context, Effect, Origin, P, Plan, Task, Workflow
+from voran.core import audit
 from voran.core.access import Access, locked
-from voran.core.audit import sha256
 from voran.core.choices import Role
 from voran.core.models import Company
 from voran.errors import Forbidden
@@ -131,7 +131,7 @@ def _falls_back(code: str) -> bool:
 
 
 def input_hash(task: Task[C]) -> str:
-    return sha256(msgspec.json.encode([task.subjects, task.case]))
+    return audit.sha256(msgspec.json.encode([task.subjects, task.case]))
 
 
 def _settle(access: Access, workflow: Workflow[C, P], done: Sequence[tuple[Task[C], Attempt[P]]]) -> list[Outcome[P]]:
@@ -148,6 +148,8 @@ def record(
     plans = [_plan(Context(company, access, attempt.origin), workflow, task, attempt) for task, attempt in done]
     rows = (_row(company, access, workflow.name, *pair, plan) for pair, plan in zip(done, plans, strict=True))
     runs = AgentRun.objects.bulk_create(rows)
+    if runs:
+        audit.record(company, access, "agents.ran", workflow=workflow.name, runs=[(row.pk, row.hash) for row in runs])
     outcomes: list[Outcome[P]] = []
     for (_, attempt), plan, row in zip(done, plans, runs, strict=True):
         if plan.write:
@@ -187,7 +189,7 @@ def _row(company: Company, access: Access, workflow: str, task: Task[C], attempt
         case=msgspec.json.encode(task.case).decode(),
         input_hash=input_hash(task),
         proposal=attempt.said[:LONGEST_PROPOSAL].decode(errors="replace").replace("\0", " "),
-        output_hash=sha256(attempt.said),
+        output_hash=audit.sha256(attempt.said),
         steps=attempt.steps,
         input_tokens=attempt.input_tokens,
         output_tokens=attempt.output_tokens,

@@ -291,7 +291,7 @@ def runs(
 @agents.command("show")
 @command(words("Show one run: its input, prompt and proposal, and what Voran did."))
 def show_run(access: "Access", run: RunNumber) -> None:
-    from voran.agents import describe
+    from voran.agents.monitoring import describe
 
     data = describe(access, run)
     cells = [

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from voran.agents.models import AgentRun, PromptVersion
 from voran.books.models import Reading, Source, StoredDecision
 from voran.core import audit, files
 from voran.core.access import Access, locked
@@ -32,7 +33,8 @@ def check_tables(access: Access) -> tuple[Company, list[Event], list[Text]]:
         if fault := audit.chain_fault(company):
             return company, [], [fault]
         events = list(audit.events(company.pk))
-        return company, events, [*_books(company, events), *_operations(company, events), *_filings(company, events)]
+        checks = (_books, _proposers, _operations, _filings)
+        return company, events, [fault for check in checks for fault in check(company, events)]
 
 
 def verify(access: Access) -> Verified:
@@ -74,6 +76,18 @@ def _books(company: Company, events: list[Event]) -> Iterator[Text]:
     ]
     if [(number, actor, msgspec.json.decode(body)) for number, actor, body in stored] != made:
         yield say("A decision was changed, added or deleted.")
+
+
+def _proposers(company: Company, events: list[Event]) -> Iterator[Text]:
+    logged = dict(pair for each in events if each.action == "agents.ran" for pair in each.data["runs"])
+    stored = {run.pk: run.hash for run in AgentRun.objects.filter(company=company).iterator(100)}
+    if changed := logged.items() ^ stored.items():
+        yield say("Agent run {number} was changed, added or deleted.", number=min(changed)[0])
+    added = [each.data for each in events if each.action == "prompt.added"]
+    prompts = PromptVersion.objects.filter(company=company).order_by("pk")
+    found = [(each.workflow, each.number, audit.sha256(each.text.encode())) for each in prompts]
+    if found != [(data["workflow"], data["number"], data["sha256"]) for data in added]:
+        yield say("A prompt version was changed, added or deleted.")
 
 
 def _operations(company: Company, events: list[Event]) -> Iterator[Text]:

@@ -10,6 +10,7 @@ from voran.text import Text, say, say_count, verbatim
 from voran.web.wording import labelled
 
 _PLAIN = {
+    "agents.ran": say("Proposals were made"),
     "company.created": say("The company was created"),
     "company.changed": say("The company's details were changed"),
     "company.year_changed": say("The tax settings were changed"),

@@ -5,7 +5,7 @@ from functools import partial
 
 from ninja import Path, Query
 
-from voran.agents import describe, endpoints, evals, monitoring, policies
+from voran.agents import endpoints, evals, monitoring, policies
 from voran.api.guard import Call, Routes
 from voran.api.scopes import Scope
 from voran.api.shapes import agents as shapes
@@ -29,7 +29,7 @@ def list_agent_runs(request: Call, search: Query[shapes.RunSearch]) -> object:
 
 @routes.add("GET /agents/runs/{number}", Scope.READ, shapes.FullAgentRun)
 def show_agent_run(request: Call, number: Path[Number]) -> object:
-    return describe(request.auth, number)
+    return monitoring.describe(request.auth, number)
 
 
 @routes.add("GET /agents/matches", Scope.READ, Page[shapes.ProposedMatch])

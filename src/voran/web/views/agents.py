@@ -4,7 +4,6 @@ import json
 
 from django.http import HttpResponse
 
-from voran import agents
 from voran.agents import endpoints, evals, monitoring, policies
 from voran.agents.workflow import Effect
 from voran.books.proposing import waiting_matches
@@ -57,7 +56,7 @@ def runs(here: Here) -> HttpResponse:
 
 @company_view()
 def run(here: Here, number: int) -> HttpResponse:
-    data = agents.describe(here.access, number)
+    data = monitoring.describe(here.access, number)
     shown = {key: json.dumps(data[key], indent=1, ensure_ascii=False)[:20_000] for key in ("proposal", "input")}
     subjects = [
         each for each in data["subjects"][:20] if here.books.find_transaction(each) or here.books.find_document(each)
