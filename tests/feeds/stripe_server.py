@@ -14,7 +14,7 @@ from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 
-import httpx
+import httpx2
 
 from tests.needs import missing
 
@@ -57,7 +57,7 @@ class Stripe:
     """
 
     def __init__(self, backend):
-        self.backend = httpx.Client(base_url=backend, headers={"Authorization": f"Bearer {KEY}"}, timeout=60)
+        self.backend = httpx2.Client(base_url=backend, headers={"Authorization": f"Bearer {KEY}"}, timeout=60)
         self.backend.delete("/_config/data")
         self.fault = lambda method, path: None
         self.requests, self.keys, self.late = [], {}, []

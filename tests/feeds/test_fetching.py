@@ -26,7 +26,7 @@ def test_without_feeds_it_costs_one_query_and_no_library(firm):
     assert len(queries) == 1
     script = (
         "import sys; from voran.core.database import open_database; open_database(); import voran.feeds.fetching;"
-        "print(*{'stripe', 'fints', 'imaplib', 'cryptography', 'httpx'} & sys.modules.keys())"
+        "print(*{'stripe', 'fints', 'imaplib', 'cryptography', 'httpx2'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 

@@ -3,7 +3,7 @@
 import socket
 import stat
 
-import httpx
+import httpx2
 import pytest
 
 from tests.firm import voran
@@ -20,7 +20,7 @@ def test_the_demo_ends_by_itself_in_a_script_and_touches_none_of_the_users_data(
 
 
 def test_serving_makes_a_private_key_and_serves_its_own_assets(home):
-    with running(*SERVE) as server, httpx.Client(base_url=server["url"], trust_env=False) as client:
+    with running(*SERVE) as server, httpx2.Client(base_url=server["url"], trust_env=False) as client:
         assert client.get(server["link"]).status_code == 200
         assert client.get("/static/voran/app.js").headers["Content-Type"].startswith("text/javascript")
         assert client.get("/api/openapi.json").json()["info"]["title"] == "Voran"
@@ -36,7 +36,7 @@ def test_behind_a_tls_proxy_cookies_are_secure_and_links_name_the_public_address
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with running("serve", "--port", str(port), "--no-scheduler", VORAN_URL="https://voran.example") as server:
-        answer = httpx.get(f"http://127.0.0.1:{port}/login/", headers={"Host": "voran.example"}, trust_env=False)
+        answer = httpx2.get(f"http://127.0.0.1:{port}/login/", headers={"Host": "voran.example"}, trust_env=False)
     assert server["link"].startswith("https://voran.example/link/")
     assert ("Secure" in answer.headers["Set-Cookie"], "Strict-Transport-Security" in answer.headers) == (True, True)
 

@@ -20,7 +20,7 @@ from voran.vat.countries import compact_vat_id, valid_vat_id
 from voran.vat.periods import Period, today
 
 if TYPE_CHECKING:
-    import httpx
+    import httpx2
 
 URL = "https://ec.europa.eu/taxation_customs/vies/rest-api/check-vat-number"
 MOST_IDS = 500  # at one time
@@ -87,14 +87,14 @@ def proof(access: Access, vat_id: str) -> bytes:
 
 def confirm(access: Access, vat_ids: Sequence[str], on_answer: Callable[[str], object] = str) -> list[Answer]:
     """Sends each VAT ID, and the company's own so that VIES gives a consultation number."""
-    import httpx
+    import httpx2
 
     access.require(Role.BOOKKEEPER, person=True)
     wanted = list(dict.fromkeys(checked_vat_id(each) for each in vat_ids if each.strip()))
     if len(wanted) > MOST_IDS:
         raise Refused("Ask about at most {most} VAT IDs at a time, such as those of one period.", most=MOST_IDS)
     own, answers, silences = access.company().vat_id, [], 0
-    with httpx.Client(timeout=SECONDS) as client:
+    with httpx2.Client(timeout=SECONDS) as client:
         for vat_id in wanted:
             raw = _ask(client, vat_id, own) if silences < _SILENCES else None
             silences = 0 if raw else silences + 1
@@ -107,8 +107,8 @@ def _split(vat_id: str) -> tuple[str, str]:
     return "EL" if vat_id.startswith("GR") else vat_id[:2], vat_id[2:]
 
 
-def _ask(client: "httpx.Client", vat_id: str, own: str) -> bytes | None:
-    import httpx
+def _ask(client: "httpx2.Client", vat_id: str, own: str) -> bytes | None:
+    import httpx2
 
     question = dict(zip(("countryCode", "vatNumber"), _split(vat_id), strict=True))
     if own:
@@ -120,7 +120,7 @@ def _ask(client: "httpx.Client", vat_id: str, own: str) -> bytes | None:
                 raw += chunk
                 if len(raw) > MOST_BYTES:
                     return None
-    except (httpx.HTTPError, httpx.InvalidURL):
+    except (httpx2.HTTPError, httpx2.InvalidURL):
         return None
     return raw if response.is_success or b"errorWrappers" in raw else None
 

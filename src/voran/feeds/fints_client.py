@@ -5,7 +5,7 @@ import logging
 import re
 from typing import Any
 
-import httpx
+import httpx2
 from fints.client import FinTS3PinTanClient
 from fints.exceptions import FinTSClientError
 from fints.message import FinTSInstituteMessage
@@ -60,11 +60,11 @@ class _Connection:
         raise self._stopped
 
     def _post(self, body: bytes) -> bytes:
-        url = httpx.URL(self.url)
+        url = httpx2.URL(self.url)
         received = bytearray()
         try:
             with (
-                httpx.Client(verify=self._tls, timeout=network.TIMEOUT) as client,
+                httpx2.Client(verify=self._tls, timeout=network.TIMEOUT) as client,
                 client.stream(
                     "POST",
                     url.copy_with(host=self._address),
@@ -77,7 +77,7 @@ class _Connection:
                     received += piece
                     if len(received) > LARGEST_ANSWER:
                         raise Refused("The bank's answer is larger than {most} MB.", most=LARGEST_ANSWER // 2**20)
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise network.unreachable(url.host, error) from None
         if not received.lstrip().startswith(base64.b64encode(b"HNHBK:")):
             raise Refused("{host} does not answer in FinTS. Check the address.", host=url.host)

@@ -47,10 +47,10 @@ def _is_own(address: IPv4Address | IPv6Address) -> bool:
 
 def tls(ca_file: str) -> ssl.SSLContext:
     """Always verifies the certificate and the name."""
-    import httpx
+    import httpx2
 
     try:
-        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
+        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx2.create_ssl_context()
     except OSError:
         raise Refused("{path} is no readable file of certificates in PEM format.", path=ca_file) from None
 
