@@ -18,11 +18,6 @@ from voran.elster.server import service_in
 VORAN = [sys.executable, "-c", "from voran.cli import main; main()"]
 
 
-@pytest.fixture(autouse=True)
-def english(monkeypatch):
-    monkeypatch.setenv("VORAN_LANGUAGE", "en")
-
-
 def voran(*arguments):
     return subprocess.run([*VORAN, *arguments], input=f"{PIN}\r\n", capture_output=True, text=True, timeout=60)
 
@@ -88,6 +83,28 @@ def test_a_served_gateway_files_for_whoever_has_its_token(monkeypatch):
             assert gateway.send("a", payload(), journal=gateway.check(payload()).journal, follows=None).ticket
         finally:
             server.terminate()
+
+
+def test_a_gateway_that_is_stopped_lets_its_running_send_finish(eric, monkeypatch):
+    eric.install()
+    with subprocess.Popen([*VORAN, "gateway", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
+        try:
+            served = json.loads(server.stdout.readline())
+            gateway = Gateway(lambda: (served["url"], Path(served["token_file"]).read_text()), timeout=2)
+            body = payload(envelope=REAL)
+            journal = gateway.check(body).journal
+            eric.will(hold="")
+            with pytest.raises(NoAnswer):
+                gateway.send("a", body, journal=journal, follows=None)
+            eric.pid()
+            server.terminate()
+            with pytest.raises(subprocess.TimeoutExpired):
+                server.wait(6)  # waitress alone would wait five seconds
+            eric.release()
+            assert server.wait(30) == 0
+        finally:
+            server.kill()
+    assert service_in(eric.folder, False).settle("a").outcome == "accepted"
 
 
 def test_the_gateway_refuses_an_open_address_and_a_weak_token(monkeypatch):

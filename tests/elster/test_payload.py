@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tests.elster.returns import FILER, PRACTICE, REAL, STAMP, extension, payload, ustva, zm
 from voran.elster import plausibility
 from voran.elster.markup import ALLOWED, plain
-from voran.elster.payload import ZmLine, parse, places, render, unpack, upload_name
+from voran.elster.payload import ZmLine, parse, places, render, unpack
 from voran.errors import Refused, Unreadable
 from voran.vat.forms import form_for
 from voran.vat.kennzahlen import compute
@@ -107,11 +107,6 @@ def test_the_zm_for_the_portal_is_sorted_csv():
         "XI123456789,-250,L",
         "",
     ]
-
-
-def test_upload_names():
-    assert upload_name(ustva(correction=True)) == "UStVA-2026-Q3-9143012304563-berichtigt.xml"
-    assert upload_name(zm("2026-10")) == "ZM-2026-10-9143012304563.csv"
 
 
 def test_another_programs_schema_checked_samples_are_written_alike(shared):

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -9,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.feeds.helpers import wait_out_the_interval
 from tests.feeds.stripe_server import KEY
-from tests.firm import Firm
+from tests.firm import Firm, voran
 from voran.core import secrets
 from voran.core.access import Access
 from voran.core.choices import Role
@@ -20,15 +18,17 @@ from voran.feeds.kinds import Kind, parse_settings
 from voran.feeds.sources import folder
 
 
-def test_without_feeds_it_costs_one_query_and_no_library(firm):
+def test_without_feeds_it_costs_one_query(firm):
     with CaptureQueriesContext(connection) as queries:
         fetching.fetch_due(firm.access)
     assert len(queries) == 1
-    script = (
-        "import sys; from voran.core.database import open_database; open_database(); import voran.feeds.fetching;"
-        "print(*{'stripe', 'fints', 'imaplib', 'cryptography', 'httpx2'} & sys.modules.keys())"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_a_sweep_loads_no_library_of_a_service_that_is_not_set_up(firm):
+    loaded = {line.rpartition("|")[2].strip() for line in voran("sweep", PYTHONPROFILEIMPORTTIME="1").splitlines()}
+    assert {"voran.feeds.fetching", "voran.refunds.sweeping", "voran.jobs.notifying"} <= loaded
+    heavy = "stripe fints imap_tools cryptography httpx2 apprise pydantic_ai genai_prices"
+    assert loaded & set(heavy.split()) == set()
 
 
 def test_a_feed_is_fetched_at_its_interval(firm, stripe):

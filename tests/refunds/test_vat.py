@@ -65,10 +65,10 @@ def test_whichever_export_of_the_row_is_shown_it_keeps_its_invoice(stripe):
         assert vat(shop) == {"2026-Q3": 1900, "2026-Q4": -950}
 
 
-def test_a_credit_note_that_names_no_invoice_does_not_lower_it_again_unasked(stripe):
+def test_a_credit_note_that_names_no_invoice_does_not_lower_it_again(stripe):
     shop = refunded(stripe)
     import_credit_note(shop, refers_to=None)
-    assert vat(shop)["2026-Q4"] == -950 or shop.firm.tasks("2026-Q4")
+    assert vat(shop)["2026-Q4"] == -950
 
 
 def test_a_credit_note_of_a_later_period_leaves_the_reduction_with_the_payment(stripe):

@@ -118,14 +118,6 @@ def unpack(payload: bytes, like: Declaration | None = None) -> tuple[Declaration
         raise Unreadable("The payload is damaged: {cause}.", cause=error) from None
 
 
-def upload_name(declaration: Declaration) -> str:
-    """The name of the portal's file. Its Steuernummer keeps several companies' files apart."""
-    title = {Kind.USTVA: "UStVA", Kind.ZM: "ZM", Kind.EXTENSION: "Dauerfristverlaengerung"}[declaration.kind]
-    correction = "-berichtigt" if declaration.correction else ""
-    ending = "csv" if declaration.kind == Kind.ZM else "xml"
-    return f"{title}-{declaration.period}-{declaration.filer.tax_number}{correction}.{ending}"
-
-
 def places(declaration: Declaration) -> list[str]:
     """The Kennzahlen and Begründungen that this return can hold, in the order of ELSTER's schema."""
     if declaration.kind == Kind.ZM:
@@ -156,10 +148,11 @@ def _values(declaration: Declaration) -> dict[str, str]:
     year, known = declaration.period.year, places(declaration)
     values = {kz: plain(mark) for kz, mark in declaration.marks.items() if plain(mark)}
     values |= {"10": "1"} if declaration.correction else {}
-    for kz in {*values, *declaration.figures}.difference(known):
-        raise Refused("This return for {year} has no Kz {kz}.", year=year, kz=kz)
+    if unknown := {*values, *declaration.figures}.difference(known):
+        raise Refused("This return for {year} has no Kz {kz}.", year=year, kz=min(unknown))
     for kz, amount in declaration.figures.items():
-        values[kz] = f"{amount or 0:.{0 if form_for(year).fields[kz].type == 'base' else 2}f}"
+        decimals = 0 if form_for(year).fields[kz].type == "base" else 2
+        values[kz] = f"{amount or 0:.{decimals}f}"  # never -0
         if Decimal(values[kz]) != amount:
             raise Refused("Kz {kz} cannot hold {amount}: it has too many decimals.", kz=kz, amount=amount)
     if "70" in values:

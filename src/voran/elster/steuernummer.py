@@ -117,10 +117,8 @@ def _check_digit(number13: str, land: str) -> int:
         return sum(products("032107654321")) % 11
     if land == "NI" or (land == "BE" and _berlin_uses_second_method(int(number13[:4]), int(number13[5:8]))):
         return -sum(products("002908765432")) % 11
-    return (
-        -sum(products({"BE": "000007658432", "HB": "004302765432", "HH": "004302765432"}.get(land, "054302765432")))
-        % 11
-    )
+    weights = {"BE": "000007658432", "HB": "004302765432", "HH": "004302765432"}.get(land, "054302765432")
+    return -sum(products(weights)) % 11
 
 
 def _digit_root(value: int) -> int:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from voran.errors import Refused
 from voran.feeds.fints_client import Client
 from voran.feeds.visit import Challenge, NeedsPerson
+from voran.readers.mails import html_text
 from voran.text import say, verbatim
 from voran.vat.periods import today
 
@@ -105,7 +106,7 @@ class Dialog:
         kind, image = reply.challenge_matrix or ("", b"")
         return Challenge(
             kind="app" if progress.in_the_app else "tan",
-            text=verbatim(_plain(reply.challenge)),
+            text=verbatim(html_text(reply.challenge.replace("\n", "<br>"))),
             image=f"data:{kind};base64,{base64.b64encode(image).decode()}" if kind in _IMAGES else "",
         )
 
@@ -120,7 +121,8 @@ class Dialog:
                 "the feed again and name them.",
                 ibans=", ".join(offered) or "-",
             )
-        oldest = today() - timedelta(self._offer()[2] - 1)
+        _, _, days_kept = self._offer()
+        oldest = today() - timedelta(days_kept - 1)
         starts = {iban: min(max(self._starts.get(iban, self._starts[""]), oldest), today()) for iban in chosen}
         return [Account(list(offered[iban])[:5], starts[iban]) for iban in chosen]
 
@@ -129,11 +131,8 @@ class Dialog:
         for (name, version), order in _ORDERS.items():
             if stated := self.client.bpd.find_segment_first(name, version):
                 if order is HKCAZ1:
-                    return (
-                        order,
-                        list(stated.parameter.supported_camt_formats),
-                        stated.parameter.storage_duration or 9999,
-                    )
+                    camt = stated.parameter
+                    return order, list(camt.supported_camt_formats), camt.storage_duration or 9999
                 parameters = stated._additional_data[-1]
                 return order, [], int(parameters[0] if isinstance(parameters, list) else parameters) or 9999
         raise NeedsPerson("This bank offers no statements through FinTS. Import its exports instead.")
@@ -158,9 +157,3 @@ class Dialog:
         if more and (more.parameters[0] == account.touchdown or len(account.pages) > MOST_PAGES):
             raise Refused("The bank's statement does not come to an end.")
         account.touchdown, account.done = more.parameters[0] if more else None, not more
-
-
-def _plain(challenge: str) -> str:
-    from voran.readers.mails import html_text
-
-    return html_text(challenge.replace("\n", "<br>"))

@@ -80,9 +80,10 @@ def _day(moment: datetime) -> date:
 def _is_due(feed: Feed) -> bool:
     if feed.held or feed.tried_at is None:
         return not feed.held
+    after_success, after_failure = INTERVALS[Kind(feed.kind)]
     now = timezone.now()
     # A period ends at midnight, and its return should not wait for the interval.
-    return _day(now) != _day(feed.tried_at) or now - feed.tried_at >= INTERVALS[Kind(feed.kind)][bool(feed.problem)]
+    return _day(now) != _day(feed.tried_at) or now - feed.tried_at >= (after_failure if feed.problem else after_success)
 
 
 def _report(access: Access, visit: Visit) -> dict[str, Any]:
@@ -121,10 +122,11 @@ def _health(feed: Feed) -> object:
 
 def _conclude(visit: Visit, begun: datetime, problem: Text | None, *, held: bool) -> None:
     feed, access = visit.feed, visit.access
-    before, fields = _health(feed), {"stored_problem": msgspec.to_builtins(problem), "held": held}
+    before, earlier = _health(feed), feed.problem
     with locked(access, Role.BOOKKEEPER) as company:
-        earlier = feed.problem
-        visit.keep(**fields, fetched_at=feed.fetched_at if problem else begun)
+        visit.keep(
+            stored_problem=msgspec.to_builtins(problem), held=held, fetched_at=feed.fetched_at if problem else begun
+        )
         if _health(feed) != before:
             raise_revision(company)
         if feed.problem != earlier:

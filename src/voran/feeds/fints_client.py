@@ -87,18 +87,23 @@ class _Connection:
         """The library would take an order that failed for one without rows."""
         self.codes = {each.code: each for part in answer.find_segments(("HIRMG", "HIRMS")) for each in part.responses}
         errors = {code: each.text or "" for code, each in self.codes.items() if code[0] == "9" or code in _WRONG_PIN}
+        if not errors:
+            return
         causes = {code: text for code, text in errors.items() if code not in _SUMMARIES} or errors
-        words = "; ".join(f"{text} ({code})" for code, text in causes.items())[:500]
+        words = "; ".join(f"{text} ({code})" for code, text in causes.items())
         for secret in filter(None, self._secrets):
             words = words.replace(secret, "…")
+        words = words[:500]  # only now, or a part of the PIN could remain
         if _WRONG_PIN.isdisjoint(errors):
             # A first login without a TAN is often refused, and still tells which methods there are.
             introduced = message.find_segment_first("HKSYN") and _OFFERS_METHODS in self.codes
             if introduced or message.find_segment_first("HKEND") or all(map(_NO_ROWS.search, causes.values())):
                 return
-            if _NEEDS_TAN in errors or not message.find_segment_first("HKIDN"):
-                text = say("The bank refused: {words}", words=words)
-                raise NeedsPerson(text) if _NEEDS_TAN in errors else Refused(text)
+            refused = say("The bank refused: {words}", words=words)
+            if _NEEDS_TAN in errors:
+                raise NeedsPerson(refused)
+            if not message.find_segment_first("HKIDN"):
+                raise Refused(refused)
         # Banks do not agree on the code for a wrong PIN, so every refused login counts as one.
         raise WrongPin(
             "The bank refused the login: {words}. So that the account is not locked, Voran has forgotten the PIN. "

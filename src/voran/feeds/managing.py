@@ -19,6 +19,7 @@ from voran.errors import Forbidden, NotFound, Refused
 from voran.feeds import network
 from voran.feeds.kinds import Bank, Folder, Kind, Mail, Settings, parse_settings
 from voran.feeds.models import Feed
+from voran.feeds.stripe_api import checked_key
 from voran.feeds.visit import alone_with, open_challenge
 
 MOST_FEEDS = 50
@@ -178,7 +179,5 @@ def _sealed(company: Company, kind: Kind, secret: str) -> str:
     if kind is Kind.BANK and max(secret) > "\xff":
         raise Refused("The PIN holds a character that FinTS cannot carry, such as €. Change it at your bank.")
     if kind is Kind.STRIPE:
-        from voran.feeds.stripe_api import checked_key
-
         secret = checked_key(secret, practice=company.practice)
     return seal(secret)

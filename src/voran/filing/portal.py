@@ -4,17 +4,19 @@ from pathlib import Path
 
 from voran.core.home import home
 from voran.disk import write_whole
-from voran.elster import payload
 from voran.errors import Refused
 from voran.filing.approval import preview
 from voran.filing.models import Run
 from voran.text import Text, say
 from voran.vat.kinds import Kind
 
+_TITLES = {Kind.USTVA: "UStVA", Kind.ZM: "ZM", Kind.EXTENSION: "Dauerfristverlaengerung"}
+
 
 def file_name(run: Run) -> str:
-    filer = payload.Filer("", "", "", "", run.company.tax_number)
-    return payload.upload_name(payload.Declaration(run.kind, run.period, filer, correction=run.correction))
+    """The Steuernummer keeps several companies' files apart."""
+    correction, ending = "-berichtigt" if run.correction else "", "csv" if run.kind is Kind.ZM else "xml"
+    return f"{_TITLES[run.kind]}-{run.period}-{run.company.tax_number}{correction}.{ending}"
 
 
 def write_upload(run: Run, out: Path | None) -> Path:

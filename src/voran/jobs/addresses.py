@@ -6,8 +6,10 @@ from ipaddress import ip_address
 
 from voran.errors import Refused
 from voran.jobs.courier import is_public
+from voran.text import say
 
 MAX_URL = 2000
+PRIVATE = say("A target on a private network can only be added by the operator: voran notify add")
 # Other services reach the desktop or the system log, and other options name files.
 _ON_A_HOST = "mailto mailtos ntfy ntfys json jsons form forms gotify gotifys matrix matrixs mmost mmosts rocket rockets"
 WEB_SCHEMES = (*_ON_A_HOST.split(), "discord", "gchat", "pover", "slack", "tgram")
@@ -46,4 +48,4 @@ def _check_for_the_web(url: str, scheme: str, host: str) -> None:
     with suppress(ValueError):
         private = not is_public(str(ip_address(host)))
     if private:
-        raise Refused("A target on a private network can only be added by the operator: voran notify add")
+        raise Refused(PRIVATE)

@@ -131,5 +131,5 @@ def _send(target: Target, news: list[tuple[Text, str]]) -> tuple[int, Text | Non
     if report.taken == len(messages):
         return report.taken, None
     if report.fenced:
-        return report.taken, say("A target on a private network can only be added by the operator: voran notify add")
+        return report.taken, addresses.PRIVATE
     return report.taken, say("{label} did not take the message. Check its address and password.", label=target.label)
