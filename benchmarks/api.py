@@ -5,21 +5,15 @@ works them out again, and is shown apart.
 """
 
 import argparse
-import gc
 import json
-import os
 import random
 import sys
-import tempfile
-import time
 from datetime import date, timedelta
-from http.client import HTTPConnection
 from pathlib import Path
-from threading import Thread
-from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-LIMIT_MS = 100
+from benchmarks.serving import report, scratch_folder, served
+
 RETURN = "/returns/ustva/2026-Q3"
 
 
@@ -76,43 +70,17 @@ def main():
     parser.add_argument("--documents", type=int, default=2000)
     parser.add_argument("--requests", type=int, default=40, help="for each list")
     args = parser.parse_args()
-    gc.set_threshold(200_000, 20, 20)  # as the command sets it
-    from voran.core.database import open_database
-
-    open_database(create=True, settings="voran.web.settings")
     from tests.api.world import api_of
     from voran.books import store
-    from voran.web.server import listening
 
-    headers = {"Authorization": f"Bearer {api_of(company(args.transactions, args.documents)).secret}"}
-    with listening("127.0.0.1", 0) as (address, serve):
-        Thread(target=serve, daemon=True).start()
-        connection = HTTPConnection(urlsplit(address).netloc)
-
-        def timed(path):
-            wall, cpu = time.perf_counter(), time.process_time()
-            connection.request("GET", f"/api{path}", headers=headers)
-            response = connection.getresponse()
-            if (body := response.read()) and response.status != 200:
-                sys.exit(f"{path}: {body[:200]}")
-            return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
-
-        timed("/me")
+    api = api_of(company(args.transactions, args.documents))
+    with served({"Authorization": f"Bearer {api.secret}"}) as timed:
+        timed("/api/me")
         store._cache.clear()
-        print("{:.0f} ms wall, {:.0f} ms CPU: the first request after a change".format(*timed("/transactions")))
-        print("p95 wall   p95 CPU")
-        slowest = 0
-        for path, values in list(paths(args.transactions)):
-            times = [timed(path.format(values[each % len(values)])) for each in range(args.requests)]
-            wall, cpu = (sorted(column)[(len(column) * 95 - 1) // 100] for column in zip(*times, strict=True))
-            slowest = max(slowest, wall)
-            print(f"{wall:5.0f} ms  {cpu:5.0f} ms  {path}", flush=True)
-    print(f"The slowest list takes {slowest:.0f} ms at the 95th percentile; the limit is {LIMIT_MS} ms.")
-    return int(slowest >= LIMIT_MS)
+        print("{:.0f} ms wall, {:.0f} ms CPU: the first request after a change".format(*timed("/api/transactions")))
+        return report(timed, [(f"/api{path}", values) for path, values in paths(args.transactions)], args.requests)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["VORAN_HOME"] = folder
-        os.environ.pop("VORAN_DATABASE_URL", None)
+    with scratch_folder():
         sys.exit(main())

@@ -5,20 +5,15 @@ change to the books works them out again, which is shown apart: the request that
 """
 
 import argparse
-import gc
-import os
 import random
 import sys
-import tempfile
 import time
-from http.client import HTTPConnection
 from itertools import product
 from pathlib import Path
-from threading import Thread
-from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-LIMIT_MS = 100
+from benchmarks.serving import cookies_of, report, scratch_folder, served
+
 OPEN, FILED = "returns/ustva/2026-Q3/", "returns/ustva/2026-Q1/"
 PLAIN = (
     "/companies/ /account/ . returns/ years/2026/ accounts/ rules/ refunds/ agents/ agents/models/ agents/runs/ "
@@ -71,47 +66,24 @@ def main():
     parser.add_argument("--requests", type=int, default=40, help="for each page")
     parser.add_argument("--only", default="", help="a part of the address")
     args = parser.parse_args()
-    gc.set_threshold(200_000, 20, 20)  # as the command sets it
-    from voran.core.database import open_database
-
-    open_database(create=True, settings="voran.web.settings")
     from tests.web.visitor import member_of
-    from voran.web.server import listening
 
     owner = member_of(filled(args.transactions, args.documents))
-    headers = {"Cookie": "; ".join(f"{name}={each.value}" for name, each in owner.client.cookies.items())}
     owner.task("uncategorized_transactions")
     wall, cpu = time.perf_counter(), time.process_time()
     owner.press("Private")
     print(
         f"{time.perf_counter() - wall:.1f} s wall, {time.process_time() - cpu:.1f} s CPU: an answer and the next task"
     )
-    with listening("127.0.0.1", 0) as (address, serve):
-        Thread(target=serve, daemon=True).start()
-        connection = HTTPConnection(urlsplit(address).netloc)
-
-        def timed(path):
-            wall, cpu = time.perf_counter(), time.process_time()
-            connection.request("GET", path if path[0] == "/" else owner.root + path.strip("."), headers=headers)
-            response = connection.getresponse()
-            if (response.read(), response.status)[1] != 200:
-                sys.exit(f"{path}: {response.status}")
-            return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
-
-        print("p95 wall   p95 CPU  first CPU")
-        slowest = 0
-        for path, values in (each for each in paths(args.transactions, args.documents) if args.only in each[0]):
-            times = [timed(path.format(values[each % len(values)])) for each in range(args.requests)]
-            wall, cpu = (sorted(column)[(len(column) * 95 - 1) // 100] for column in zip(*times, strict=True))
-            slowest = max(slowest, wall)
-            print(f"{wall:5.0f} ms  {cpu:5.0f} ms   {times[0][1]:5.0f} ms  {path}", flush=True)
-    print(f"The slowest page takes {slowest:.0f} ms at the 95th percentile; the limit is {LIMIT_MS} ms.")
-    return slowest >= LIMIT_MS
+    wanted = [
+        (path if path[0] == "/" else owner.root + path.strip("."), values)
+        for path, values in paths(args.transactions, args.documents)
+        if args.only in path
+    ]
+    with served(cookies_of(owner)) as timed:
+        return report(timed, wanted, args.requests)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("VORAN_")]:
-            del os.environ[name]
-        os.environ["VORAN_HOME"] = folder
+    with scratch_folder():
         sys.exit(main())

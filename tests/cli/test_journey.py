@@ -81,10 +81,12 @@ def test_from_files_to_filed(home, inbox, tmp_path):
 
 
 def test_a_terminal_is_asked_for_what_is_missing_and_shown_the_form(home, inbox):
-    status, screen = on_a_terminal(
-        "init", *COMPANY, typing=["sol", "Soll", "quarter", "2026-07", "143/123/04564", OWN.tax_number, ""]
-    )
-    assert (status, "Answer with one of" in screen, "check digit" in screen) == (0, True, True)
+    first = ["143/123/04564", OWN.tax_number, "immer", "Soll", "Quartal", "2026-07", "DE123", "vielleicht", "ja", ""]
+    status, screen = on_a_terminal("init", *COMPANY, typing=[*first, *[""] * 9, "-"])
+    told = ("check digit", "Answer with one of", "yes or no", "no valid German VAT ID")
+    assert (status, [each for each in told if each not in screen]) == (0, [])
+    (year,) = voran("settings", "--json")["years"]
+    assert (year["period"], year["extension"], year["small_business"]) == ("quarter", True, False)
     voran("import", inbox / "R-1001.xml")
     status, screen = on_a_terminal("approve", "2026-Q3", typing=["n"])
     assert (status, "Sales at 19 %" in screen) == (1, True)
@@ -96,6 +98,7 @@ def test_a_terminal_is_asked_for_what_is_missing_and_shown_the_form(home, inbox)
     ("words", "status", "message"),
     [
         ("prepare 2026-13", 2, "is no period"),
+        ("filed 2026-Q3 83=1 Kz83=2", 1, "given twice"),
         ("book T9 sale-19", 1, "no transaction T9"),
         ("book T1 sale-20", 1, "is no treatment"),
         ("book T1 sale-19=1.234", 1, "no clear amount"),

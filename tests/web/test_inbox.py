@@ -1,14 +1,21 @@
 """Each kind of task is resolved with what its page offers."""
 
+import re
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
+import voran
 from tests.filing.test_checks import OFFICE, charges, mt940
 from tests.firm import IBAN, Firm, statement
 from tests.invoices import CUSTOMER, EU_CUSTOMER, OWN, SUPPLIER, US_SUPPLIER, invoice_xml
 from tests.web.visitor import member_of
 from voran.books import proposing
+from voran.books.decisions import Sender
 from voran.filing.models import Run
+from voran.web import offers
+from voran.web.door import Here
 from voran.web.views.inbox import tasks_of
 
 STRIPE = b"""balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,description
@@ -45,6 +52,11 @@ def with_fees(firm):
 
 EU_SALE = {"buyer": replace(EU_CUSTOMER, vat_id="ATU73159281"), "category": "K"}
 IN_DOLLARS = {"seller": US_SUPPLIER, "currency": "USD", "item": "Software subscription", "unit": "MON"}
+COMMANDS = (
+    "book T1, match T1 D1, paid D1, undo D1, remove 'a && b.csv', import X, rate USD 2026-07 X, account X, "
+    "feed fetch 1, settings, status, figure PERIOD KZ, explain 2026-Q3 KZ, prepare 2026-Q4, accept 2026-Q3 x D1, "
+    "filed 2026-Q3, confirm 2026-Q3, retry 2026-Q3, doctor, eric setup"
+)
 TABLE = b"Wann;Wer;Wieviel\n03.08.2026;Kranich KG;119,00\n04.08.2026;Eva;-5,00\n"
 COLUMNS = {"date": "Wann", "amount": "Wieviel", "counterparty": "Wer", "account": IBAN}
 # The type, what raises it, the button with what is typed, and a figure that must follow.
@@ -151,6 +163,27 @@ def test_a_task_is_resolved_on_its_page(firm, owner, type, arrange, button, type
     assert type not in blocking(firm), owner.text
     figures = Run.objects.last().declared.figures
     assert not figure or figure in [f"{kz}={value}" for kz, value in figures.items()]
+
+
+def test_a_held_statement_is_let_in_or_removed(firm, owner):
+    firm.take(statement(("2026-08-03", "119.00", "Kranich KG")), "konto.csv", sender=Sender.ASSISTANT)
+    firm.prepare()
+    offered = [each.text for each in owner.task("unverified_documents").page.xpath("//details[@class='offer']/summary")]
+    assert offered == ["It is genuine", "Take its file out of the books"]
+    assert "konto.csv now counts" in owner.press("Let it count").text
+    assert [each.counterparty for each in firm.books.transactions] == ["Kranich KG"]
+
+
+def test_every_command_that_a_task_can_name_has_an_offer(firm, owner):
+    firm.quiet_bank()
+    firm.invoice("R-1", "2026-08-01")
+    run, here = firm.prepare(), Here(owner.open().response.wsgi_request, firm.access)
+    package = Path(voran.__file__).parent
+    sources = [each.read_text() for name in ("books", "filing") for each in (package / name).rglob("*.py")]
+    verbs = {verb for source in sources for verb in re.findall(r'"voran ([a-z-]+)', source)}
+    commands = {each.split()[0]: f"voran {each}" for each in COMMANDS.split(",")}
+    assert verbs <= commands.keys()
+    assert [each for each in commands.values() if not offers.for_commands(here, run, [each], IBAN)] == []
 
 
 def test_a_reason_that_names_a_command_names_and_offers_its_form_instead(firm, owner):

@@ -4,12 +4,13 @@ from typing import Any
 
 import msgspec
 
+from voran.api import typed
 from voran.api.shapes.books import DocumentSearch, TransactionSearch
 from voran.api.shapes.common import Window
 from voran.books import views
 from voran.books.answers import books_for
 from voran.core.access import Access
-from voran.filing import agenda, payments
+from voran.filing import agenda
 from voran.filing import views as run_views
 from voran.filing.long_trail import trail_of
 from voran.filing.models import Run
@@ -53,12 +54,11 @@ def due(found: agenda.Due) -> dict[str, Any]:
 
 
 def run(found: Run) -> dict[str, Any]:
-    payment = payments.payment_data(payments.payment_of(found))
-    return dict(msgspec.to_builtins(run_views.run_data(found.company, found) | {"payment": payment}))
+    return dict(msgspec.to_builtins(run_views.run_with_payment(found)))
 
 
 def explanation(found: Run, kennzahl: str, window: Window) -> dict[str, Any]:
-    kennzahl = kennzahl.lower().removeprefix("kz").strip()
+    kennzahl = typed.kennzahl(kennzahl)
     trail = trail_of(found, kennzahl)
     lines = [run_views.line_data(line, kennzahl) for line in trail.lines(window.part)]
     total = None if trail.total is None else to_decimal(trail.total)

@@ -5,8 +5,7 @@ from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.http import HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
+from django.http import HttpRequest
 from ninja import Router, Status
 from ninja.security import HttpBearer
 
@@ -121,8 +120,3 @@ class Routes:
             return view
 
         return declare
-
-
-def attachment(name: str, data: bytes, media_type: str = "application/octet-stream") -> HttpResponse:
-    disposition = content_disposition_header(True, name.rpartition("/")[2]) or "attachment"
-    return HttpResponse(data, content_type=media_type, headers={"Content-Disposition": disposition})

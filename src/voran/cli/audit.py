@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 @command(words("Check the audit log's chain, the stored files and the filed payloads."))
 def verify(access: "Access") -> None:
+    from voran.api import plain
     from voran.filing import verifying
 
     found = verifying.verify(access)
-    counts = {"events": found.events, "files": found.files, "filings": found.filings, "head": found.head}
+    counts = {"events": found.events, "files": found.files, "filings": found.filings}
 
     def show() -> None:
         if not found.faults:
@@ -28,7 +29,7 @@ def verify(access: "Access") -> None:
             )
             output.line(say("The log ends in {head}", head=found.head), "dim")
 
-    output.result({"intact": not found.faults, **counts, "faults": [str(each) for each in found.faults]}, show)
+    output.result(plain.verified(found), show)
     for fault in found.faults:
         output.complain(fault)
     if found.faults:

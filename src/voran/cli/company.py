@@ -1,12 +1,16 @@
 """Commands that set a company up."""
 
+from collections.abc import Callable
 from datetime import date
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import typer
 
+from voran.api import plain
 from voran.cli import output
+from voran.cli.asking import agrees
 from voran.cli.options import command, day_option, parsed, words
 from voran.core.choices import Channel, Role
 from voran.errors import Refused
@@ -31,7 +35,11 @@ _ASKED = {
     "period": say("Do you file each month or each quarter?"),
     "start": say("The first month that Voran answers for, such as 2026-07"),
 }
-_READ: dict[str, Any] = {"method": Method, "period": Rhythm, "start": Period.parse}
+_VAT_ID = say("VAT ID, if you have one")
+_YES_OR_NO = {
+    "extension": say("Do you have a Dauerfristverlängerung, which makes each return due a month later?"),
+    "small_business": say("Are you a Kleinunternehmer (§ 19 UStG), who charges no VAT?"),
+}
 
 Name = Annotated[str | None, typer.Option(help=str(_ASKED["name"]))]
 Street = Annotated[str | None, typer.Option(help=str(_ASKED["street"]))]
@@ -65,8 +73,8 @@ def init(
     start: Start = None,
     vat_id: VatId = None,
     iban: Ibans = None,
-    extension: Extension = False,
-    small_business: Small = False,
+    extension: Extension = None,
+    small_business: Small = None,
     channel: ChannelOption = Channel.PORTAL,
 ) -> None:
     given: dict[str, Any] = dict(
@@ -80,40 +88,68 @@ def init(
     from voran.core.home import home
 
     open_database(create=True)
-    from voran.core import companies
-
-    given |= {key: _ask(key, given) for key in missing if key != "tax_number"}
-    given["tax_number"] = given["tax_number"] or _ask("tax_number", given)
-    if missing and vat_id is None:
-        vat_id = typer.prompt(words("VAT ID, if you have one"), default="", show_default=False)
-    first = given.pop("start")
-    settings = YearSettings(first.year, given.pop("method"), given.pop("period"), bool(extension), bool(small_business))
-    profile = companies.Profile(
-        **given, start=first.start, vat_id=vat_id or "", ibans=tuple(iban or ()), channel=channel or Channel.PORTAL
-    )
-    company = companies.create(profile, settings)
+    given |= {"vat_id": vat_id, "extension": extension, "small_business": small_business}
+    given |= {"ibans": tuple(iban or ()), "channel": channel}
+    company = _create_by_asking(given) if missing else _create(given)
 
     def show() -> None:
         output.line(say("{name} is set up in {folder}. Next, hand in your files:", name=company.name, folder=home()))
         output.hint("voran import FOLDER")
 
-    output.result(_company_data(company), show)
+    output.result(plain.company(company), show)
+
+
+def _create(given: dict[str, Any]) -> "Company":
+    from voran.core import companies
+
+    first, flags = given["start"], (bool(given["extension"]), bool(given["small_business"]))
+    profile = msgspec.convert(given | {"start": first.start, "vat_id": given["vat_id"] or ""}, companies.Profile)
+    return companies.create(profile, YearSettings(first.year, given["method"], given["period"], *flags))
+
+
+def _create_by_asking(given: dict[str, Any]) -> "Company":
+    """After a refusal it asks again, with the earlier answers filled in."""
+    asked = [key for key in (*_ASKED, "vat_id") if given[key] is None]
+    for key in asked:
+        given[key] = _ask(key, given)
+    given |= {key: agrees(question) for key, question in _YES_OR_NO.items() if given[key] is None}
+    while True:
+        try:
+            return _create(given)
+        except Refused as refusal:
+            output.complain(refusal)
+        output.line(say("Enter keeps an answer, and Ctrl+C stops."), "dim")
+        for key in (*_ASKED, "vat_id"):
+            given[key] = _ask(key, given)
 
 
 def _ask(key: str, known: dict[str, Any]) -> object:
-    from voran.elster.steuernummer import to_elster
+    from voran.elster.steuernummer import printed, to_elster
     from voran.vat.deadlines import land_code
 
-    read = {**_READ, "land": land_code, "tax_number": lambda text: to_elster(text, known["land"])}.get(key, str)
-    choices = f" [{'/'.join(read)}]" if key in ("method", "period") else ""
+    readers: dict[str, Callable[[str], object]] = {
+        "land": land_code,
+        "tax_number": lambda text: printed(to_elster(text, known["land"])),
+        "method": lambda text: _one_of(Method, text),
+        "period": lambda text: _one_of(Rhythm, text),
+        "start": Period.parse,
+        "vat_id": lambda text: text.removeprefix("-"),
+    }
+    question, before = str(_ASKED.get(key, _VAT_ID)), known[key] and str(known[key])
+    default = (before or "-") if key == "vat_id" else before
     while True:
         try:
-            answer = typer.prompt(f"{_ASKED[key]}{choices}").strip()
-            return read(answer.lower() if choices else answer)
+            return readers.get(key, str)(typer.prompt(question, default=default).strip())
         except Refused as refusal:
             output.complain(refusal)
-        except ValueError:
-            output.complain(say("Answer with one of: {choices}", choices=choices.strip()))
+
+
+def _one_of(choices: type[StrEnum], text: str) -> StrEnum:
+    """By its first letters, which “Monat”, “Quartal” and “Sollversteuerung” share with the choice."""
+    for choice in choices:
+        if text.lower().startswith(choice[:3]):
+            return choice
+    raise Refused("Answer with one of: {choices}", choices=", ".join(choices))
 
 
 @command(words("Show the company's settings, or change them."))
@@ -162,17 +198,11 @@ def settings(
         if yearly and year:
             companies.change_year(access, year, yearly)
     company = access.company()
-    output.result(_company_data(company), lambda: _show(company))
+    output.result(plain.company(company), lambda: _show(company))
 
 
 def _given(**values: object) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not None}
-
-
-def _company_data(company: "Company") -> dict[str, Any]:
-    from voran.core.companies import profile_of
-
-    return {"id": company.pk, **msgspec.to_builtins(profile_of(company)), "years": company.years}
 
 
 def _show(company: "Company") -> None:
@@ -223,7 +253,7 @@ def companies() -> None:
     found = list(Company.objects.order_by("pk"))
     rows = [(each.pk, each.name, each.city, each.channel) for each in found]
     titles = [say("No."), say("Name"), say("City"), say("Channel")]
-    output.result({"companies": [_company_data(each) for each in found]}, lambda: output.table(titles, rows))
+    output.result({"companies": [plain.company(each) for each in found]}, lambda: output.table(titles, rows))
 
 
 @command(words("List the company's people, or give one a role."))

@@ -6,9 +6,7 @@ import typer
 
 from voran.cli import run_view
 from voran.cli.options import KindOption, PeriodArgument, command, words
-from voran.readers.typed import typed_amount
 from voran.vat.kinds import Kind
-from voran.vat.money import to_decimal
 
 if TYPE_CHECKING:
     from voran.core.access import Access
@@ -40,8 +38,8 @@ def filed(
     ticket: Annotated[str, typer.Option(help=words("Its Transferticket, if you have it."))] = "",
     kind: KindOption = Kind.USTVA,
 ) -> None:
+    from voran.api import typed
     from voran.filing import corrections
 
-    pairs = (each.lower().removeprefix("kz").partition("=") for each in figures or ())
-    amounts = {kennzahl: to_decimal(typed_amount(amount)) for kennzahl, _, amount in pairs}
+    amounts = typed.figures(figures or ())
     run_view.report(corrections.filed_elsewhere(access, period, kind, ticket=ticket, figures=amounts))

@@ -10,6 +10,7 @@ from voran.cli import output
 from voran.cli.options import NEEDS_INPUT, REFUSED, command, day_option, words
 from voran.errors import Refused
 from voran.feeds.kinds import Kind
+from voran.feeds.states import STATE_NAMES
 from voran.text import Text, say, say_count
 from voran.vat.periods import BERLIN
 
@@ -25,14 +26,6 @@ _Login = Annotated[str, typer.Option(help=words("The name that you log in with."
 _Since = Annotated[date | None, day_option("--since", words("The first day to fetch. Default: the company's start."))]
 _CaFile = Annotated[str, typer.Option(help=words("Trust the certificates in this PEM file, and no others."))]
 _PROMPTS = {Kind.BANK: say("PIN"), Kind.MAIL: say("Password"), Kind.STRIPE: say("Stripe's API key")}
-_STATES = {
-    "new": say("not fetched yet"),
-    "ok": say("working"),
-    "failed": say("failed"),
-    "waiting": say("waits for you"),
-    "needs-person": say("waits for you"),
-    "needs-secret": say("needs its PIN"),
-}
 
 
 @add.command()
@@ -104,7 +97,7 @@ def list_(access: "Access") -> None:
         output.table(
             [say("Feed"), say("Kind"), say("Name"), say("State"), say("Last fetched"), say("Problem")],
             (
-                [each["id"], each["kind"], each["name"], _STATES[each["state"]], _when(each), each["problem"]]
+                [each["id"], each["kind"], each["name"], STATE_NAMES[each["state"]], _when(each), each["problem"]]
                 for each in feeds
             ),
         )

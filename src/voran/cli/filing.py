@@ -8,6 +8,7 @@ import typer
 
 from voran.cli import output, run_view
 from voran.cli.answers import decided
+from voran.cli.asking import agrees
 from voran.cli.options import REFUSED, AnyPeriod, KindOption, PeriodArgument, command, words
 from voran.errors import Refused
 from voran.text import Money, say
@@ -41,9 +42,10 @@ def status(access: "Access", period: AnyPeriod = None, kind: KindOption = Kind.U
 @command(words("Show the entries behind one Kennzahl, and who or what decided each."))
 def explain(access: "Access", period: PeriodArgument, kennzahl: Annotated[str, typer.Argument(metavar="KZ")]) -> None:
     from voran.agents.monitoring import runs_numbered
+    from voran.api import typed
     from voran.filing import trail, views
 
-    kennzahl = kennzahl.lower().removeprefix("kz")
+    kennzahl = typed.kennzahl(kennzahl)
     lines = trail.explain(access, period, kennzahl)
     runs = runs_numbered(access, {line.agent_run for line in lines if line.agent_run})
     # Kz 83 is worked out from the others, so no entry adds to it directly.
@@ -122,7 +124,7 @@ def approve(
         digest = run.preview_hash
         output.line()
         output.line(f"SHA-256 {digest}", "dim")
-        if not typer.confirm(words("Approve this return?")):
+        if not agrees(say("Approve this return?")):
             raise Refused("Nothing was approved.")
     run_view.report(approval.approve(access, period, digest, kind))
 
@@ -160,7 +162,7 @@ def _hand_over(run: "Run", file: Path) -> None:
             output.line(f"{number}. {step}")
         output.hint(f"voran confirm {run.words} --ticket TICKET")
 
-    output.result({**views.run_data(run.company, run), "file": str(file)}, show)
+    output.result(views.run_with_payment(run) | {"file": str(file)}, show)
 
 
 @command(words("Record what became of an upload, or of a send whose outcome is unknown."))

@@ -182,10 +182,8 @@ def decisions(
 
 @command(words("List the treatments, and the Kennzahlen that each fills."))
 def treatments() -> None:
-    from voran.vat.treatments import TREATMENTS
+    from voran.api import plain
 
-    found = [
-        {"name": each.name, "label": str(each.label), "kennzahlen": each.kennzahlen} for each in TREATMENTS.values()
-    ]
-    rows = [(each.name, each.label, ", ".join(each.kennzahlen)) for each in TREATMENTS.values()]
+    found = plain.treatments()
+    rows = [(each["name"], each["label"], ", ".join(each["kennzahlen"])) for each in found]
     output.result({"treatments": found}, lambda: output.table([say("Treatment"), "", "Kz"], rows))

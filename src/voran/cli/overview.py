@@ -4,10 +4,10 @@ from voran.cli import output
 from voran.core.access import Access
 from voran.filing import payments, views, waiting
 from voran.filing.calendar import next_to_prepare
-from voran.filing.declared import Declared
 from voran.filing.models import Run
 from voran.filing.payments import Payment
 from voran.filing.states import State
+from voran.filing.worklist import due_of
 from voran.jobs import sweeping
 from voran.text import Money, say
 
@@ -24,13 +24,13 @@ def overview(access: Access) -> None:
                 views.title(run),
                 views.STATE_NAMES[run.state],
                 run.due,
-                (run.declared or Declared()).figures.get("83"),
-                sum(each.count for each in run.blockers if each.blocks) or None,
+                due_of(run).amount,
+                due_of(run).tasks or None,
                 say("out of date") if views.is_stale(company, run) else run.ticket,
             )
             for run in found
         )
-        output.table([say("Return"), say("State"), say("Due"), "Kz 83", say("Tasks"), ""], rows)
+        output.table([say("Return"), say("State"), say("Due"), say("Amount"), say("Tasks"), ""], rows)
         _show_payments(paying)
         output.line()
         recent, text = sweeping.state()

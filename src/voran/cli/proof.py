@@ -21,9 +21,8 @@ def proof(
     out: Annotated[Path, typer.Option(help=words("The file or folder."))] = Path(),
     kind: KindOption = Kind.USTVA,
 ) -> None:
-    from voran.disk import write_whole
+    from voran.cli.saving import save
     from voran.filing.proof import file_name, proof_zip
 
-    path = (out / file_name(period, kind) if out.is_dir() else out).absolute()
-    write_whole(path, proof_zip(access, period, kind))
+    path = save(proof_zip(access, period, kind), out, file_name(period, kind))
     output.done({"file": str(path)}, say("Wrote {path}. Its README.txt says how to check it.", path=path))

@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from voran.cli import output
+from voran.cli.asking import agrees
 from voran.cli.options import NEEDS_INPUT, REFUSED, amount_option, command, words
 from voran.errors import Refused
 from voran.refunds.reasons import Reason
@@ -95,7 +96,8 @@ def approve(
         seen = views.show_refund(access, number)
         if seen["state"] == "proposed":
             _describe(seen)
-            typer.confirm(str(say("Pay {amount} back?", amount=_money(seen["amount"]))), abort=True)
+            if not agrees(say("Pay {amount} back?", amount=_money(seen["amount"]))):
+                raise Refused("Nothing was approved.")
         digest = seen["hash"]
     data = deciding.approve(access, number, digest)
     output.result(data, lambda: _show(data))

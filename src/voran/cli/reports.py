@@ -8,8 +8,7 @@ import typer
 
 from voran.cli import output
 from voran.cli.options import PeriodArgument, command, words
-from voran.disk import write_whole
-from voran.errors import Refused
+from voran.cli.saving import save
 from voran.text import say
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def year(
 
     found = sheet(access, year)
     if csv:
-        write_whole(csv, as_csv(found))
+        save(as_csv(found), csv, f"voran-{year}.csv")
     output.result(found, lambda: _show(found))
 
 
@@ -57,18 +56,15 @@ def export(
     ],
     adviser: Annotated[int | None, typer.Option(help=words("Your adviser's number at DATEV (Beraternummer)."))] = None,
     client: Annotated[int | None, typer.Option(help=words("Your number at the adviser's (Mandantennummer)."))] = None,
-    out: Annotated[Path | None, typer.Option(help=words("The file or folder to write to."))] = None,
+    out: Annotated[Path, typer.Option(help=words("The file or folder."))] = Path(),
 ) -> None:
+    from voran.api import typed
     from voran.books.datev import export as datev
-    from voran.books.datev.extf import Client
 
-    if (adviser is None) != (client is None):
-        raise Refused("Give both --adviser and --client, or neither.")
-    numbers = datev.NO_CLIENT if adviser is None or client is None else Client(adviser, client)
-    path = out if out and not out.is_dir() else (out or Path()) / datev.file_name(period)
+    numbers = typed.datev_client(adviser, client)
     content = io.BytesIO()
     done = datev.export(access, period, chart.upper().removeprefix("SKR").strip().zfill(2), content, numbers)
-    write_whole(path, content.getvalue())
+    path = save(content.getvalue(), out, datev.file_name(period))
     counts, notes = {"postings": done.postings, "documents": done.documents}, [str(each) for each in done.notes]
 
     def show() -> None:

@@ -6,7 +6,7 @@ import typer
 
 from voran.cli import output
 from voran.cli.options import NEEDS_INPUT
-from voran.text import Money, Text, say
+from voran.text import Day, Money, Text, say
 
 if TYPE_CHECKING:
     from voran.filing.blockers import Blocker, Item
@@ -16,13 +16,11 @@ _ITEMS_SHOWN = {"blocking": 15, "warning": 3, "info": 3}
 _STYLES = {"blocking": ("✗", "bold red"), "warning": ("!", "yellow"), "info": ("i", "blue")}
 
 
-def report(run: "Run", **more: object) -> None:
+def report(run: "Run") -> None:
     """Prints the run, and ends the command with status 3 if it needs input."""
-    from voran.filing.payments import payment_data, payment_of
-    from voran.filing.views import run_data
+    from voran.filing.views import run_with_payment
 
-    data = {**run_data(run.company, run), "payment": payment_data(payment_of(run)), **more}
-    output.result(data, lambda: show(run))
+    output.result(run_with_payment(run), lambda: show(run))
     if run.state == "NEEDS_INPUT":
         raise typer.Exit(NEEDS_INPUT)
 
@@ -87,8 +85,6 @@ def _show_blocker(run: "Run", blocker: "Blocker") -> None:
 
 
 def _facts(item: "Item") -> str:
-    from voran.text import Day
-
     if item.kind in ("run", "setting", "period", "kennzahl"):
         return ""
     proposal = " ".join(name for name, _ in item.proposal)

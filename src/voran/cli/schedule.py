@@ -18,16 +18,15 @@ def deadlines(
     access: "Access",
     ical: Annotated[Path | None, typer.Option(metavar="FILE", help=words("Write them to a calendar file."))] = None,
 ) -> None:
-    from voran.disk import write_whole
+    from voran.api import plain
+    from voran.cli.saving import save
     from voran.filing import deadlines, views
 
     if ical:
-        path = (ical / "voran.ics" if ical.is_dir() else ical).absolute()
-        write_whole(path, deadlines.ical(access))
+        path = save(deadlines.ical(access), ical, "voran.ics")
         output.done({"file": str(path)}, say("Wrote {path}. Import it into your calendar.", path=path))
         return
     found = deadlines.upcoming(access)
-    data = [{"kind": each.kind, "period": str(each.period), "due": each.due, "state": each.state} for each in found]
 
     def show() -> None:
         rows = [(each.due, each.title, views.STATE_NAMES[each.state]) for each in found]
@@ -35,4 +34,4 @@ def deadlines(
         if not rows:
             output.line(say("The books call for no return."))
 
-    output.result({"deadlines": data}, show)
+    output.result({"deadlines": [plain.deadline(each) for each in found]}, show)

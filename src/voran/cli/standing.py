@@ -9,7 +9,6 @@ from voran.cli import output
 from voran.cli.answers import CustomerVatId, decided
 from voran.cli.options import OnDay, PeriodArgument, amount_option, command, day_option, words
 from voran.text import say
-from voran.vat.money import to_decimal
 
 if TYPE_CHECKING:
     from voran.core.access import Access
@@ -33,6 +32,7 @@ def rule(
     ] = 100,
     preview: Annotated[bool, typer.Option("--preview", help=words("Only show what it would change."))] = False,
 ) -> None:
+    from voran.api import plain
     from voran.books import standing
     from voran.books.decisions import Rule
     from voran.cli.lists import show_documents, show_transactions
@@ -52,9 +52,7 @@ def rule(
         decided(access, standing.add_rule(access, wanted))
         return
     found = standing.preview_rule(access, wanted)
-    changes = {
-        period: {kz: to_decimal(cents) for kz, cents in moved.items()} for period, moved in found.changes.items()
-    }
+    data = plain.rule_preview(found)
 
     def show() -> None:
         show_transactions(None, found.transactions[-20:])
@@ -66,11 +64,10 @@ def rule(
                 documents=len(found.documents),
             )
         )
-        rows = [(period, kz, amount) for period, moved in changes.items() for kz, amount in moved.items()]
+        rows = [(period, kz, amount) for period, moved in data["changes"].items() for kz, amount in moved.items()]
         output.table([say("Period"), "Kz", say("Change")], rows)
 
-    ids = {"transactions": [each.id for each in found.transactions], "documents": [each.id for each in found.documents]}
-    output.result({**ids, "changes": changes}, show)
+    output.result(data, show)
 
 
 @command(words("Enter a sale or purchase that no file shows: cash, private use, rent under a contract."))

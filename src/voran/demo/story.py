@@ -12,6 +12,7 @@ from voran.core.access import Access
 from voran.core.choices import Channel, Role
 from voran.core.models import Person
 from voran.demo.sample import ANSWERS, OWN, sample_files
+from voran.demo.ubl import split_address
 from voran.filing import approval, preparing, sending
 from voran.filing.models import Run
 from voran.text import Text, say, say_count
@@ -36,8 +37,7 @@ def last_quarter() -> Period:
 
 
 def _found(start: Period, owner: Person | None) -> Access:
-    street, _, town = OWN.address.partition(", ")
-    postcode, _, city = town.partition(" ")
+    street, postcode, city = split_address(OWN.address)
     profile = companies.Profile(
         name=OWN.name,
         street=street,

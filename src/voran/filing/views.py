@@ -14,6 +14,7 @@ from voran.filing.blockers import Blocker, Item
 from voran.filing.corrections import changes_of
 from voran.filing.declared import Declared
 from voran.filing.models import Run
+from voran.filing.payments import payment_data, payment_of
 from voran.filing.states import State
 from voran.filing.trail import Line
 from voran.text import Text, say
@@ -22,6 +23,7 @@ from voran.vat.entries import Cause
 from voran.vat.forms import form_for
 from voran.vat.kinds import Kind
 from voran.vat.money import to_decimal
+from voran.vat.periods import Period
 
 KIND_NAMES = {
     Kind.USTVA: say("UStVA"),
@@ -60,14 +62,27 @@ class FormRow(Struct, frozen=True):
     mark: str = ""
 
 
+def read_back(run: Run) -> payload.Declaration | None:
+    """What the payload's bytes say, where there are any that a person may see."""
+    if run.payload is None or run.elsewhere or not has_preview(run):
+        return None
+    return payload.parse(bytes(run.payload), payload.Declaration(run.kind, run.period, filer_of(run.company)))
+
+
+def filer_of(company: Company) -> payload.Filer:
+    return payload.Filer(
+        company.name, company.street, company.postcode, company.city, company.tax_number, company.vat_id
+    )
+
+
 def shown(run: Run) -> Declared:
     """What a person sees. Where there is a payload, it is read back from those bytes."""
-    declared = run.declared or Declared()
-    if run.payload is None or run.elsewhere or not has_preview(run):
-        return declared
-    filer = payload.Filer("", "", "", "", "")
-    sent = payload.parse(bytes(run.payload), payload.Declaration(run.kind, run.period, filer))
-    return Declared(declared.figures if run.kind is Kind.ZM else sent.figures, sent.marks, sent.lines)
+    declared, sent = run.declared or Declared(), read_back(run)
+    return (
+        Declared(declared.figures if run.kind is Kind.ZM else sent.figures, sent.marks, sent.lines)
+        if sent
+        else declared
+    )
 
 
 def form_rows(run: Run) -> Iterator[FormRow]:
@@ -112,6 +127,10 @@ def run_data(company: Company, run: Run) -> dict[str, Any]:
         "blockers": [blocker_data(each) for each in run.blockers],
     }
     return data | ({"lines": content.lines} if run.kind is Kind.ZM else {}) | ({"changes": changes} if changes else {})
+
+
+def run_with_payment(run: Run) -> dict[str, Any]:
+    return run_data(run.company, run) | {"payment": payment_data(payment_of(run))}
 
 
 def blocker_data(blocker: Blocker) -> dict[str, Any]:
@@ -170,6 +189,10 @@ def newest_runs(company: Company) -> list[Run]:
     return sorted(newest.values(), key=lambda run: (run.due, run.kind_name))
 
 
+def name_of(kind: Kind, period: Period) -> Text:
+    return say("{kind} {period}", kind=KIND_NAMES[kind], period=period)
+
+
 def title(run: Run) -> Text:
-    name = say("{kind} {period}", kind=KIND_NAMES[run.kind], period=run.period_name)
+    name = name_of(run.kind, run.period)
     return say("{title} (correction)", title=name) if run.correction else name

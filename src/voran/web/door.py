@@ -18,7 +18,7 @@ from django.http import (
 )
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from voran.books.ledger import Books
 from voran.books.store import books_of
@@ -153,12 +153,3 @@ def refusal_page(request: HttpRequest, refusal: Refused, here: Here | None = Non
         status, title = 403, say("Not allowed")
     context = {"title": title, "text": without_commands(refusal.text), "here": here}
     return render(request, "voran/refused.html", context, status=status)
-
-
-def attachment(name: str, data: bytes) -> HttpResponse:
-    """Whatever the file holds, the browser saves it and runs none of it."""
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name.rpartition("/")[2] or "file"),
-        "Content-Security-Policy": "sandbox; default-src 'none'",
-    }
-    return HttpResponse(data, content_type="application/octet-stream", headers=headers)

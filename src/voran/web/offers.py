@@ -1,9 +1,8 @@
 """The ways to resolve a task in the browser. They follow from the command that resolves it in a terminal."""
 
-import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import islice
 
 from msgspec import Struct
 
@@ -12,12 +11,19 @@ from voran.books.ledger import Document
 from voran.errors import Refused
 from voran.filing.blockers import Blocker, Item
 from voran.filing.models import Run
+from voran.filing.remedies import Remedy, remedies_in
 from voran.text import Text, say
-from voran.vat.periods import Period
 from voran.vat.treatments import TREATMENTS
 from voran.web.door import Here
 from voran.web.forms import connections, records, returns, standing
 from voran.web.forms.base import Action
+
+_FOR_THE_RETURN: dict[str, tuple[type[Action], ...]] = {
+    "prepare": (returns.Prepare,),
+    "filed": (returns.FiledElsewhere,),
+    "confirm": (returns.Confirm, returns.Deny),
+    "retry": (returns.Retry,),
+}
 
 
 class Offer(Struct, frozen=True):
@@ -38,16 +44,17 @@ def form(here: Here, action: type[Action], **given: object) -> Iterator[Offer]:
             yield Offer(made.title, made)
 
 
-def for_transaction(here: Here, id: str, *, suggested: str = "", named: str = "") -> Iterator[Offer]:
-    yield from form(here, records.Choose, subject=id, suggested=suggested)
-    yield from form(here, records.BookTransaction, subject=id)
-    yield from form(here, records.Match, subject=id, named=named)
+def for_transaction(here: Here, id: str) -> Iterator[Offer]:
+    for action in (records.Choose, records.BookTransaction, records.Match):
+        yield from form(here, action, subject=id)
 
 
 def for_document(here: Here, document: Document) -> Iterator[Offer]:
     actions: list[type[Action]] = []
-    if document.problem and records.glance_at(document.sha256).titles:
-        actions += [records.Columns, records.Ignore, records.Remove]
+    if records.is_held(here.books, document):
+        actions += [records.Admit]
+    elif document.problem and records.glance_at(document.sha256).titles:
+        actions += [records.Columns, records.Ignore]
     elif document.sha256:
         actions += [records.BookDocument, records.Ignore]
     if document.counts and document.open and not document.problem:
@@ -56,118 +63,90 @@ def for_document(here: Here, document: Document) -> Iterator[Offer]:
         yield from form(here, action, subject=document.id)
 
 
-class _Commands:
-    """For each command `voran X`, the method `to_X` gives what does the same."""
-
-    def __init__(self, here: Here, run: Run, item: str = "", type: str = "") -> None:
-        self.here, self.run, self.item, self.type = here, run, item, type
-        self.of_run = {"period": run.period, "kind": run.kind}
-
-    def offers(self, commands: Iterable[str]) -> Iterator[Offer]:
-        for command in filter(None, commands):
-            verb, *words = command.split()[1:]
-            resolve: Callable[[list[str]], Iterator[Offer]] | None = getattr(self, f"to_{verb}", None)
-            yield from resolve(words) if resolve else self._in_a_terminal(command)
-
-    def _in_a_terminal(self, command: str) -> Iterator[Offer]:
-        yield Offer(say("On the machine that runs Voran"), command=command)
-        yield from form(self.here, returns.Prepare, **self.of_run)
-
-    def to_book(self, words: list[str]) -> Iterator[Offer]:
-        suggested = next((word for word in words[1:] if word in TREATMENTS), "")
-        if document := self.here.books.find_document(words[0]):
-            if suggested == "ignore":
-                yield from form(self.here, records.Ignore, subject=document.id)
-            yield from list(for_document(self.here, document))[:1]
-        elif "--vat-id" in words:
-            yield from form(self.here, records.BookTransaction, subject=words[0])
-        else:
-            yield from form(self.here, records.Choose, subject=words[0], suggested=suggested)
-
-    def to_match(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, records.Match, subject=words[0], named=" ".join(words[1:]).partition(" --")[0])
-
-    def to_import(self, words: list[str]) -> Iterator[Offer]:
-        if "--account" in words:
-            yield from form(self.here, records.Assign, subject=self.item)
-        elif self.here.may_write:
-            yield Offer(say("Add the missing file"), upload=True)
-
-    def to_remove(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, records.Remove, subject=shlex.split(" ".join(words))[0])
-
-    def to_rate(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, standing.Rate, currency=words[0].removesuffix("CURRENCY"), month=words[1])
-
-    def to_paid(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, records.Paid, subject=words[0], amount=_option(words, "--amount"))
-
-    def to_feed(self, words: list[str]) -> Iterator[Offer]:
-        action = connections.FeedPassword if words[0] == "password" else connections.Fetch
-        yield from form(self.here, action, number=words[1])
-        yield Offer(say("See the feeds"), url=self.here.url("feeds"))
-
-    def to_undo(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, records.Undo, subject=words[0])
-
-    def to_account(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, standing.Fees if "--fees" in words else standing.AccountUse, account=self.item)
-
-    def to_figure(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, standing.Figure, period=self.run.period, kennzahl=words[1].removesuffix("KZ"))
-
-    def to_accept(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, returns.Accept, **self.of_run, type=self.type, item=self.item)
-
-    def to_settings(self, words: list[str]) -> Iterator[Offer]:
-        year = _option(words, "--year")
-        url = self.here.url("year" if year else "profile", year=year, next=self.here.back)
-        if self.here.is_owner:
-            yield Offer(say("Change the setting"), url=url)
-        else:
-            yield Offer(say("An owner can change this in the settings"), url=self.here.url("settings"))
-
-    def to_filed(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, returns.FiledElsewhere, **self.of_run)
-
-    def to_confirm(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, returns.Confirm, **self.of_run)
-        yield from form(self.here, returns.Deny, **self.of_run)
-
-    def to_retry(self, words: list[str]) -> Iterator[Offer]:
-        yield from form(self.here, returns.Retry, **self.of_run)
-
-    def to_prepare(self, words: list[str]) -> Iterator[Offer]:
-        period, kind = Period.parse(words[0]), _option(words, "--kind") or "ustva"
-        if (period, kind) == (self.run.period, self.run.kind):
-            yield from form(self.here, returns.Prepare, **self.of_run)
-        else:
-            yield Offer(say("Open the return for {period}", period=period), url=self.here.url("return", kind, period))
-
-    def to_status(self, words: list[str]) -> Iterator[Offer]:
-        yield Offer(say("See the returns"), url=self.here.url("returns"))
-
-    def to_explain(self, words: list[str]) -> Iterator[Offer]:
-        kennzahl = words[1] if words[1].isdecimal() else "83"
-        yield Offer(say("See the entries"), url=self.here.url("trail", self.run.kind, self.run.period, kennzahl))
-        yield from form(self.here, standing.Figure, period=self.run.period)
-
-
-def _option(words: list[str], name: str) -> str:
-    return words[words.index(name) + 1] if name in words[:-1] else ""
-
-
-def for_commands(here: Here, run: Run, commands: Iterable[str]) -> list[Offer]:
-    return distinct(_Commands(here, run).offers(commands))
+def for_commands(here: Here, run: Run, commands: Iterable[str], item: str = "") -> list[Offer]:
+    """`item` is the ID of what their task is about."""
+    offers: list[Offer] = []
+    for remedy in (each for command in commands for each in remedies_in(command)):
+        offers += _about_records(here, remedy, item)
+        offers += _about_the_company(here, remedy, item)
+        offers += _about_the_return(here, run, remedy)
+    return distinct(offers)
 
 
 def for_task(here: Here, run: Run, blocker: Blocker, item: Item) -> list[Offer]:
     """The likeliest first."""
-    commands = _Commands(here, run, item.id, blocker.type)
-    may_accept = blocker.acceptable and blocker.type is not T.PORTAL_UPLOAD_PENDING
-    # Only a booking has a second step. In a removal, these signs would be part of a file's name.
-    usual = commands.offers(item.command.split(" && ") if item.command.startswith("voran book") else [item.command])
-    return distinct(chain(usual, _for_its_record(here, blocker, item), commands.to_accept([]) if may_accept else ()))
+    offers = [*for_commands(here, run, [item.command], item.id), *_for_its_record(here, blocker, item)]
+    if blocker.acceptable and blocker.type is not T.PORTAL_UPLOAD_PENDING:
+        offers += form(here, returns.Accept, period=run.period, kind=run.kind, type=blocker.type, item=item.id)
+    return distinct(offers)
+
+
+def _about_records(here: Here, remedy: Remedy, item: str) -> Iterable[Offer]:
+    match remedy:
+        case Remedy("book", (subject, *treatments)):
+            suggested = next((each for each in treatments if each in TREATMENTS), "")
+            if document := here.books.find_document(subject):
+                ignoring = form(here, records.Ignore, subject=subject) if suggested == "ignore" else ()
+                return [*ignoring, *islice(for_document(here, document), 1)]
+            if "vat-id" in remedy.options:
+                return form(here, records.BookTransaction, subject=subject)
+            return form(here, records.Choose, subject=subject, suggested=suggested)
+        case Remedy("match", (subject, *documents)):
+            return form(here, records.Match, subject=subject, named=" ".join(documents))
+        case Remedy("paid", (subject,)):
+            return form(here, records.Paid, subject=subject, amount=remedy.options.get("amount"))
+        case Remedy("undo", (subject,)):
+            document = here.books.find_document(subject)
+            is_held = document and records.is_held(here.books, document)
+            return form(here, records.Admit if is_held else records.Undo, subject=subject)
+        case Remedy("remove", (subject,)):
+            return form(here, records.Remove, subject=subject)
+        case Remedy("import", _, {"account": _}):
+            return form(here, records.Assign, subject=item)
+        case Remedy("import"):
+            return [Offer(say("Add the missing file"), upload=True)] if here.may_write else []
+    return ()
+
+
+def _about_the_company(here: Here, remedy: Remedy, item: str) -> Iterable[Offer]:
+    match remedy:
+        case Remedy("rate", (currency, month, *_)):
+            return form(here, standing.Rate, currency=currency.removesuffix("CURRENCY"), month=month)
+        case Remedy("account"):
+            return form(here, standing.Fees if "fees" in remedy.options else standing.AccountUse, account=item)
+        case Remedy("feed", (what, number)):
+            action = connections.FeedPassword if what == "password" else connections.Fetch
+            return [*form(here, action, number=number), Offer(say("See the feeds"), url=here.url("feeds"))]
+        case Remedy("settings") if here.is_owner:
+            year = remedy.options.get("year")
+            url = here.url("year" if year else "profile", year=year, next=here.back)
+            return [Offer(say("Change the setting"), url=url)]
+        case Remedy("settings"):
+            return [Offer(say("An owner can change this in the settings"), url=here.url("settings"))]
+        case Remedy("status"):
+            return [Offer(say("See the returns"), url=here.url("returns"))]
+    return ()
+
+
+def _about_the_return(here: Here, run: Run, remedy: Remedy) -> Iterable[Offer]:
+    which = {"period": run.period, "kind": run.kind}
+    match remedy:
+        case Remedy("figure", (_, kennzahl, *_)):
+            return form(here, standing.Figure, period=run.period, kennzahl=kennzahl.removesuffix("KZ"))
+        case Remedy("explain", (_, kennzahl)):
+            url = here.url("trail", run.kind, run.period, kennzahl if kennzahl.isdecimal() else "83")
+            return [Offer(say("See the entries"), url=url), *form(here, standing.Figure, period=run.period)]
+        case Remedy("prepare", (period,)) if remedy.command != f"voran prepare {run.words}":
+            kind = remedy.options.get("kind", "ustva")
+            return [Offer(say("Open the return for {period}", period=period), url=here.url("return", kind, period))]
+        case Remedy("accept", (_, type, item)):
+            return form(here, returns.Accept, **which, type=type, item=item)
+        case Remedy("doctor" | "eric"):
+            in_a_terminal = Offer(say("On the machine that runs Voran"), command=remedy.command)
+            return [in_a_terminal, *form(here, returns.Prepare, **which)]
+        case Remedy(verb) if verb in _FOR_THE_RETURN:
+            return [offer for action in _FOR_THE_RETURN[verb] for offer in form(here, action, **which)]
+    return ()
 
 
 def _for_its_record(here: Here, blocker: Blocker, item: Item) -> Iterator[Offer]:
@@ -186,7 +165,7 @@ def _for_its_record(here: Here, blocker: Blocker, item: Item) -> Iterator[Offer]
         yield Offer(say("Check customers' VAT IDs"), url=here.url("vies", next=here.back))
 
 
-def distinct(offers: Iterator[Offer]) -> list[Offer]:
+def distinct(offers: Iterable[Offer]) -> list[Offer]:
     found: dict[object, Offer] = {}
     for offer in offers:
         found.setdefault(offer.form.name if offer.form else offer.title, offer)

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from voran.elster import payload
 from voran.filing import views
-from voran.filing.approval import has_preview
 from voran.filing.models import Run
 from voran.vat import kennzahlen
 from voran.vat.forms import form_for
@@ -41,17 +40,11 @@ class Sheet(Struct, frozen=True):
 
 
 def sheet_of(run: Run) -> Sheet:
-    company, content = run.company, views.shown(run)
-    filer = payload.Filer(
-        company.name, company.street, company.postcode, company.city, company.tax_number, company.vat_id
-    )
-    from_payload = run.payload is not None and has_preview(run) and not run.elsewhere
-    if from_payload:
-        filer = payload.parse(bytes(run.payload or b""), payload.Declaration(run.kind, run.period, filer)).filer
+    content, sent = views.shown(run), views.read_back(run)
     lines = _lines(run)
     if run.kind is Kind.USTVA and content.figures and not run.elsewhere:
         lines = _with_sums(run.period.year, lines, content.figures)
-    return Sheet(filer, lines, content.lines, from_payload)
+    return Sheet(sent.filer if sent else views.filer_of(run.company), lines, content.lines, sent is not None)
 
 
 def _lines(run: Run) -> list[Line]:

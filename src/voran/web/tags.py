@@ -120,7 +120,7 @@ def named(state: str) -> Text:
 def titled(of: Due | Run) -> Text:
     """A return's name."""
     run = of if isinstance(of, Run) else of.run
-    return views.title(run) if run else say("{kind} {period}", kind=views.KIND_NAMES[of.kind], period=of.period)
+    return views.title(run) if run else views.name_of(of.kind, of.period)
 
 
 @register.filter

@@ -3,7 +3,9 @@
 from django.http import HttpResponse
 from ninja import Path, Query
 
-from voran.api.guard import Call, Routes, attachment
+from voran.api import plain
+from voran.api.downloads import attachment
+from voran.api.guard import Call, Routes
 from voran.api.scopes import Scope
 from voran.api.shapes import answers as asked
 from voran.api.shapes import books as shapes
@@ -12,7 +14,6 @@ from voran.books import answers, standing, vies, views
 from voran.books.decisions import Car, Rule
 from voran.books.memo import per_books
 from voran.readers.typed import typed_amount
-from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 
 routes = Routes("Answers")
@@ -75,14 +76,7 @@ def add_rule(request: Call, given: asked.Rule) -> Decided:
 @routes.add("POST /rules/preview", Scope.READ, shapes.RulePreview)
 def preview_rule(request: Call, given: asked.Rule) -> object:
     """What the rule would take, and how each period's Kennzahlen would move. Stores nothing."""
-    found = standing.preview_rule(request.auth, given.body())
-    return {
-        "transactions": [each.id for each in found.transactions],
-        "documents": [each.id for each in found.documents],
-        "changes": {
-            period: {kz: to_decimal(each) for kz, each in moved.items()} for period, moved in found.changes.items()
-        },
-    }
+    return plain.rule_preview(standing.preview_rule(request.auth, given.body()))
 
 
 @routes.add("POST /entries", Scope.WRITE, Decided)

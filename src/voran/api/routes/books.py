@@ -6,8 +6,8 @@ from django.http import HttpResponse
 from ninja import File, Path, Query, UploadedFile
 from pydantic import BaseModel, Field
 
-from voran.api import finding, plain
-from voran.api.guard import Call, Routes, attachment
+from voran.api import downloads, finding, plain
+from voran.api.guard import Call, Routes
 from voran.api.scopes import Scope
 from voran.api.shapes import books as shapes
 from voran.api.shapes.common import Id, Page, Window, Words
@@ -16,8 +16,6 @@ from voran.books.answers import books_for
 from voran.books.candidates import candidates
 from voran.books.intake import take_in
 from voran.books.models import Source
-from voran.core import files as store
-from voran.errors import NotFound
 from voran.readers import limits
 from voran.readers.files import check_columns
 
@@ -47,10 +45,7 @@ def list_files(request: Call, window: Query[Window]) -> object:
 
 @routes.add("GET /files/{sha256}", Scope.READ, "application/octet-stream")
 def download_file(request: Call, sha256: Path[Words]) -> HttpResponse:
-    # The store is shared, so a file is this company's only if this company brought it.
-    if source := Source.objects.filter(company_id=request.auth.company_id, sha256=sha256).order_by("pk").first():
-        return attachment(source.name, store.get(source.sha256))
-    raise NotFound("There is no such file.")
+    return downloads.original(request.auth, sha256)
 
 
 @routes.add("GET /transactions", Scope.READ, Page[shapes.Transaction])

@@ -1,5 +1,6 @@
 """What is about no single company: the token, and all the companies that it reaches."""
 
+import msgspec
 from ninja import Query
 
 from voran.api import finding, plain, tokens
@@ -49,8 +50,8 @@ def create_company(request: Call, given: shapes.NewCompany) -> object:
     require_all_companies(request)
     first = Period.parse(given.start)
     settings = YearSettings(first.year, given.method, given.period, given.extension, given.small_business)
-    facts = given.model_dump(include=set(companies.Profile.__struct_fields__)) | {"start": first.start}
-    return plain.company(companies.create(companies.Profile(**facts), settings, request.token.person))
+    profile = msgspec.convert(given.model_dump() | {"start": first.start}, companies.Profile)
+    return plain.company(companies.create(profile, settings, request.token.person))
 
 
 @routes.add("GET /companies/returns", Scope.READ, Page[shapes.CompanyReturn])

@@ -1,6 +1,5 @@
 """What to pay, what is due, the year sheet, and the export for the tax adviser."""
 
-import io
 import json
 from typing import Literal
 
@@ -9,14 +8,13 @@ from django.http import HttpResponse
 from ninja import Path, Query
 from pydantic import BaseModel, Field
 
-from voran.api.guard import Call, Routes, attachment
+from voran.api import downloads, plain, typed
+from voran.api.guard import Call, Routes
 from voran.api.scopes import Scope
 from voran.api.shapes import returns as shapes
 from voran.api.shapes.common import Page, PeriodText, Window, Year
-from voran.books.datev import export
-from voran.books.datev.extf import Client
 from voran.filing import deadlines, payments
-from voran.filing.year import as_csv, sheet
+from voran.filing.year import sheet
 from voran.vat.periods import Period
 
 routes = Routes("Reports")
@@ -24,8 +22,8 @@ routes = Routes("Reports")
 
 class ExportOptions(BaseModel):
     chart: Literal["03", "04"]
-    adviser: int = Field(export.NO_CLIENT.adviser, description="The Beraternummer.")
-    client: int = Field(export.NO_CLIENT.client, description="The Mandantennummer.")
+    adviser: int | None = Field(None, description="The Beraternummer.")
+    client: int | None = Field(None, description="The Mandantennummer.")
 
 
 @routes.add("GET /payments", Scope.READ, Page[shapes.Payment])
@@ -36,13 +34,12 @@ def list_payments(request: Call, window: Query[Window]) -> object:
 
 @routes.add("GET /deadlines", Scope.READ, Page[shapes.Deadline])
 def list_deadlines(request: Call, window: Query[Window]) -> object:
-    found = deadlines.upcoming(request.auth)
-    return window.of(found, lambda each: msgspec.structs.asdict(each) | {"period": str(each.period)})
+    return window.of(deadlines.upcoming(request.auth), plain.deadline)
 
 
 @routes.add("GET /deadlines.ics", Scope.READ, "text/calendar")
 def download_calendar(request: Call) -> HttpResponse:
-    return attachment("voran.ics", deadlines.ical(request.auth), "text/calendar; charset=utf-8")
+    return downloads.calendar(request.auth)
 
 
 @routes.add("GET /years/{year}", Scope.READ, shapes.YearSheet)
@@ -53,14 +50,13 @@ def show_year_sheet(request: Call, year: Path[Year]) -> object:
 
 @routes.add("GET /years/{year}/csv", Scope.READ, "text/csv")
 def download_year_sheet(request: Call, year: Path[Year]) -> HttpResponse:
-    return attachment(f"voran-{year}.csv", as_csv(sheet(request.auth, year)), "text/csv; charset=utf-8")
+    return downloads.year_sheet(sheet(request.auth, year))
 
 
 @routes.add("GET /datev/{period}", Scope.READ, "application/zip")
 def download_datev(request: Call, period: Path[PeriodText], options: Query[ExportOptions]) -> HttpResponse:
     """A DATEV batch with its documents. The header `Voran-Notes` is a JSON list of what the batch lacks."""
-    span, content = Period.parse(period), io.BytesIO()
-    done = export.export(request.auth, span, options.chart, content, Client(options.adviser, options.client))
-    response = attachment(export.file_name(span), content.getvalue(), "application/zip")
-    response["Voran-Notes"] = json.dumps([str(each) for each in done.notes[:20]])
+    client = typed.datev_client(options.adviser, options.client)
+    response, notes = downloads.datev(request.auth, Period.parse(period), options.chart, client)
+    response["Voran-Notes"] = json.dumps([str(each) for each in notes[:20]])
     return response

@@ -6,19 +6,16 @@ from django.http import HttpResponse
 from ninja import Path, Query
 from pydantic import BaseModel, Field
 
-from voran.api import finding
-from voran.api.guard import Call, Routes, attachment
+from voran.api import downloads, finding, typed
+from voran.api.guard import Call, Routes
 from voran.api.scopes import Scope
 from voran.api.shapes import returns as shapes
 from voran.api.shapes.common import Decided, Page, PeriodText, Window, Words
-from voran.core import files
 from voran.core.choices import Channel
-from voran.errors import NotFound, Refused
-from voran.filing import advice, approval, corrections, portal, preparing, proof, runs, sending
+from voran.errors import Refused
+from voran.filing import advice, approval, corrections, portal, preparing, runs, sending
 from voran.filing.models import Run
-from voran.readers.typed import typed_amount
 from voran.vat.kinds import Kind
-from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 
 routes = Routes("Returns")
@@ -78,8 +75,7 @@ def accept(request: Call, which: Path[Which], given: shapes.Acceptance) -> Decid
 @routes.add(f"GET {AT}/payload", Scope.READ, "application/octet-stream")
 def download_payload(request: Call, which: Path[Which]) -> HttpResponse:
     """The exact bytes. Their SHA-256 is `preview_payload_hash`. Upload them to Mein ELSTER only after `submit`."""
-    run = which.run(request)
-    return attachment(portal.file_name(run), approval.preview(run))
+    return downloads.payload(which.run(request))
 
 
 @routes.add(f"POST {AT}/approve", Scope.APPROVE, shapes.Run)
@@ -124,7 +120,7 @@ def leave(request: Call, which: Path[Which]) -> object:
 
 @routes.add(f"POST {AT}/filed-elsewhere", Scope.APPROVE, shapes.Run)
 def record_filed_elsewhere(request: Call, which: Path[Which], given: shapes.FiledElsewhere) -> object:
-    figures = {kz: to_decimal(typed_amount(amount)) for kz, amount in given.kennzahlen.items()}
+    figures = typed.figures(f"{kz}={amount}" for kz, amount in given.kennzahlen.items())
     return finding.run(
         corrections.filed_elsewhere(request.auth, which.span, which.kind, ticket=given.ticket, figures=figures)
     )
@@ -133,15 +129,10 @@ def record_filed_elsewhere(request: Call, which: Path[Which], given: shapes.File
 @routes.add(f"GET {AT}/receipt/{{part}}", Scope.READ, "application/octet-stream")
 def download_receipt(request: Call, which: Path[Which], part: Literal["protocol", "answer"]) -> HttpResponse:
     """What ELSTER sent back: its protocol as a PDF, or its answer as XML."""
-    run = which.run(request)
-    digest, ending = (run.protocol, "pdf") if part == "protocol" else (run.answer, "xml")
-    if not digest:
-        raise NotFound("This return has no such file.")
-    return attachment(f"{run.kind}-{run.period}-{part}.{ending}", files.get(digest))
+    return downloads.receipt(which.run(request), part)
 
 
 @routes.add(f"GET {AT}/proof", Scope.READ, "application/zip")
 def download_proof(request: Call, which: Path[Which]) -> HttpResponse:
     """A ZIP that proves what was filed."""
-    content = proof.proof_zip(request.auth, which.span, which.kind)
-    return attachment(proof.file_name(which.span, which.kind), content, "application/zip")
+    return downloads.proof_zip(request.auth, which.span, which.kind)

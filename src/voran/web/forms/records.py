@@ -5,9 +5,9 @@ from typing import Any
 
 from voran.books import answers
 from voran.books.candidates import candidates
-from voran.books.decisions import Booking, Rest
+from voran.books.decisions import Booking, Hold, Rest
 from voran.books.intake import take_in
-from voran.books.ledger import Document, Transaction
+from voran.books.ledger import Books, Document, Transaction
 from voran.books.rules import counterparty_of
 from voran.books.undoing import undo_step
 from voran.core import files
@@ -37,6 +37,11 @@ def glance_at(sha256: str) -> Glance:
         return _glance_at(sha256)
     except Refused:
         return Glance()
+
+
+def is_held(books: Books, document: Document) -> bool:
+    """Whether it stands in for a statement or table that counts only once a person lets it in."""
+    return any(document.id == f"E{hold.number}" for hold in books.decisions.of(Hold))
 
 
 class OfTransaction(Action):
@@ -291,6 +296,17 @@ class Columns(OfFile):
         return self.read_again(columns, data["account"])
 
 
+class Admit(OfDocument):
+    name, title, button = "admit", say("It is genuine"), say("Let it count")
+    intro = say("Compare it with what your bank or its sender shows. Its rows then count like those of your own files.")
+
+    def run(self, data: dict[str, Any]) -> Done:
+        if not is_held(self.here.books, self.document):
+            raise Refused("This file is not held back.")
+        answers.undo(self.access, self.document.id)
+        return say("{name} now counts.", name=self.document.file)
+
+
 class Undo(Action):
     name, title, button = "undo", say("Take the decision back"), say("Undo")
 
@@ -311,5 +327,6 @@ ACTIONS: tuple[type[Action], ...] = (
     Remove,
     Assign,
     Columns,
+    Admit,
     Undo,
 )

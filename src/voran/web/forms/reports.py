@@ -1,15 +1,11 @@
 """The export for the tax adviser, and the check of customers' VAT IDs."""
 
-import io
 from typing import Any
 
+from voran.api import downloads, typed
 from voran.books import vies
-from voran.books.datev import export
-from voran.books.datev.extf import Client
 from voran.core.choices import Role
-from voran.errors import Refused
-from voran.text import say
-from voran.web.door import attachment
+from voran.text import say, verbatim
 from voran.web.forms import base
 from voran.web.forms.base import Action, Done
 
@@ -22,16 +18,12 @@ class Export(Action):
     adviser = base.whole(say("Beraternummer"), 1001, 9_999_999, required=False)
     client = base.whole(say("Mandantennummer"), 1, 99_999, required=False)
     prefilled = ("period",)
-    downloads = True
+    gives_a_file = True
 
     def run(self, data: dict[str, Any]) -> Done:
-        if (data["adviser"] is None) != (data["client"] is None):
-            raise Refused("Give both of DATEV's numbers, or neither.")
-        client = Client(data["adviser"], data["client"]) if data["client"] else export.NO_CLIENT
-        content = io.BytesIO()
-        done = export.export(self.access, data["period"], data["chart"], content, client)
-        self.response = attachment(export.file_name(data["period"]), content.getvalue())
-        return say("{notes}", notes=" ".join(map(str, done.notes))) if done.notes else None
+        client = typed.datev_client(data["adviser"], data["client"])
+        self.response, notes = downloads.datev(self.access, data["period"], data["chart"], client)
+        return verbatim(" ".join(map(str, notes))) if notes else None
 
 
 class Vies(Action):

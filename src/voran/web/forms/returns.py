@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core import signing
 
+from voran.api import typed
 from voran.books import answers
 from voran.books.concerns import BlockerType
 from voran.books.decisions import Booking
@@ -12,9 +13,7 @@ from voran.core.choices import Role
 from voran.errors import Refused
 from voran.filing import approval, corrections, preparing, runs, sending, views
 from voran.filing.models import Run
-from voran.readers.typed import typed_amount
 from voran.text import say
-from voran.vat.money import to_decimal
 from voran.web.forms import base
 from voran.web.forms.base import Action, Done
 
@@ -143,10 +142,7 @@ class FiledElsewhere(OfReturn):
     sure = base.tick(say("The tax office holds a return for this period"), required=True)
 
     def run(self, data: dict[str, Any]) -> Done:
-        pairs = (
-            "".join(line.split()).lower().removeprefix("kz").partition("=") for line in data["figures"].splitlines()
-        )
-        figures = {kennzahl: to_decimal(typed_amount(amount)) for kennzahl, _, amount in pairs if kennzahl}
+        figures = typed.figures(data["figures"].splitlines())
         self.shows(corrections.filed_elsewhere(self.access, *self.which, ticket=data["ticket"], figures=figures))
         return None
 

@@ -8,22 +8,13 @@ from voran.api import inviting, tokens
 from voran.core import audit, people
 from voran.core.choices import Role
 from voran.feeds import managing
+from voran.feeds.states import STATE_NAMES
 from voran.filing import verifying
 from voran.jobs import notifying, sweeping
-from voran.text import say
 from voran.web import events
 from voran.web.door import PAGE_SIZE, Here, company_view
 from voran.web.forms import company as forms
 from voran.web.forms.connections import SCOPE_NAMES
-
-_FEED_STATES = {
-    "new": say("not fetched yet"),
-    "ok": say("working"),
-    "failed": say("failed"),
-    "waiting": say("waits for you"),
-    "needs-person": say("waits for you"),
-    "needs-secret": say("needs its password"),
-}
 
 
 @company_view()
@@ -50,7 +41,7 @@ def audit_trail(here: Here) -> HttpResponse:
 
 @company_view()
 def feeds(here: Here) -> HttpResponse:
-    return here.show("feeds", feeds=managing.list_feeds(here.access), states=_FEED_STATES)
+    return here.show("feeds", feeds=managing.list_feeds(here.access), states=STATE_NAMES)
 
 
 @company_view()

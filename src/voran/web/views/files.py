@@ -6,19 +6,20 @@ from functools import lru_cache
 
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
 
+from voran.api import downloads
 from voran.books.intake import Became, Taken, take_in
-from voran.books.models import Source
 from voran.core import files
 from voran.core.choices import Role
 from voran.errors import NotFound
 from voran.filing import agenda
 from voran.readers.pages import page_images
 from voran.text import Text, say, say_count
-from voran.web.door import Here, attachment, company_view, next_page
+from voran.web.door import Here, company_view, next_page
 from voran.web.wording import without_commands
 
 MOST_PAGES, PAGE_WIDTH = 20, 1200
-_reading: dict[tuple[int, int | None], tuple[int, str]] = {}  # how far each person's upload is, in this process
+# How far each person's upload is. It only moves a progress bar, which rests while another process is asked.
+_reading: dict[tuple[int, int | None], tuple[int, str]] = {}
 
 
 @company_view(get=Role.BOOKKEEPER, post=Role.BOOKKEEPER)
@@ -64,16 +65,9 @@ def uploaded(here: Here) -> HttpResponse:
     return HttpResponseRedirect(next_page(here.request) or here.url("overview"))
 
 
-def _name_of(here: Here, digest: str) -> str:
-    """The store is shared, so a file is this company's only if this company brought it."""
-    if source := Source.objects.filter(company_id=here.access.company_id, sha256=digest).order_by("pk").first():
-        return source.name
-    raise NotFound("There is no such file.")
-
-
 @company_view()
 def download(here: Here, digest: str) -> HttpResponse:
-    return attachment(_name_of(here, digest), files.get(digest))
+    return downloads.original(here.access, digest)
 
 
 @lru_cache(maxsize=16)
@@ -83,7 +77,7 @@ def _images(digest: str, limit: int) -> list[bytes]:
 
 @company_view()
 def page(here: Here, digest: str, number: int) -> HttpResponse:
-    _name_of(here, digest)
+    downloads.name_of(here.access, digest)
     images = _images(digest, 1 if number == 1 else MOST_PAGES)
     if not 0 < number <= len(images):
         raise NotFound("The file has no such page.")

@@ -5,17 +5,15 @@ from decimal import Decimal
 
 from django.http import HttpResponse
 
-from voran.core import files
+from voran.api import downloads
 from voran.errors import NotFound, Refused
 from voran.filing import (
     agenda,
     approval,
     corrections,
-    deadlines,
     long_trail,
     payments,
     portal,
-    proof,
     runs,
     sending,
     views,
@@ -31,7 +29,7 @@ from voran.vat.forms import form_for
 from voran.vat.kinds import Kind
 from voran.vat.periods import Period, today
 from voran.web import chart, sheet
-from voran.web.door import PAGE_SIZE, Here, attachment, company_view
+from voran.web.door import PAGE_SIZE, Here, company_view
 from voran.web.forms import returns as forms
 from voran.web.forms.base import kind_named
 from voran.web.views.companies import following
@@ -172,23 +170,18 @@ def download(here: Here, kind: str, period: str, part: str) -> HttpResponse:
         # A file that could be uploaded before Voran has noted the handing over could be filed twice.
         if run.state != State.FILED and not runs.unresolved(run):
             raise Refused("The file can be downloaded once the return is approved and handed over.")
-        return attachment(portal.file_name(run), approval.preview(run))
-    if part == "proof":
-        return attachment(proof.file_name(run.period, run.kind), proof.proof_zip(here.access, run.period, run.kind))
-    digest, ending = {"protocol": (run.protocol, "pdf"), "answer": (run.answer, "xml")}.get(part, ("", ""))
-    if not digest:
-        raise NotFound("This return has no such file.")
-    return attachment(f"{run.kind}-{run.period}-{part}.{ending}", files.get(digest))
+        return downloads.payload(run)
+    return downloads.proof_zip(here.access, run.period, run.kind) if part == "proof" else downloads.receipt(run, part)
 
 
 @company_view()
 def calendar(here: Here) -> HttpResponse:
-    return attachment("voran-deadlines.ics", deadlines.ical(here.access))
+    return downloads.calendar(here.access)
 
 
 @company_view()
 def year_sheet(here: Here, number: int) -> HttpResponse:
     found = year.sheet(here.access, min(number, 9999))
     if "csv" in here.request.GET:
-        return attachment(f"voran-{number}.csv", year.as_csv(found))
+        return downloads.year_sheet(found)
     return here.show("year", sheet=found, result=next((row for row in found.rows if row.kz == "83"), None))
