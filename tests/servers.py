@@ -68,6 +68,11 @@ def postgres():
             server.control("stop", "--mode", "immediate")
 
 
+def can_serve_s3():
+    command = ["rclone", "serve", "s3", "--help"]
+    return shutil.which("rclone") and b"--auth-key" in subprocess.run(command, capture_output=True, check=False).stdout
+
+
 @contextmanager
 def s3(folder):
     """rclone's S3 server over this folder. Yields the environment that leads Voran to it."""

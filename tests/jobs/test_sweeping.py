@@ -13,7 +13,7 @@ from tests.invoices import EU_CUSTOMER, EU_SUPPLIER
 from voran.books import store
 from voran.core import companies
 from voran.core.models import Notice
-from voran.filing import corrections, deadlines, preparing, runs, sending, verifying
+from voran.filing import corrections, deadlines, preparing, runs, sending, tending, verifying
 from voran.jobs import sweeping
 from voran.text import Text
 from voran.vat.kinds import Kind
@@ -113,6 +113,33 @@ def test_one_companys_failure_stops_no_other_and_becomes_a_task(gateway, clock, 
     sweep()
     assert (newest(broken).state, sweeping.failure_of(broken.access.company_id)) == ("READY_FOR_APPROVAL", "")
     assert not any(each.blocks for each in newest(broken).blockers)
+
+
+def test_a_return_to_send_comes_first_and_then_whoever_has_waited_longest(gateway, clock):
+    first, second, approved = (trader(channel="sandbox") for _ in range(3))
+    for firm in (second, first, approved):
+        sweeping.look_at(firm.access.company_id)
+        clock.wait(seconds=1)
+    assert sweeping.begin_pass() == []
+    approved.approve()
+    sell(first), sell(second)
+    new = trader(channel="sandbox")
+    in_order = [firm.access.company_id for firm in (approved, new, second, first)]
+    assert (sweeping.begin_pass(), sweeping.begin_pass(most=2)) == (in_order, in_order[:2])
+
+
+@pytest.mark.parametrize("change", [Firm.approve, sell])
+def test_what_a_person_does_during_a_look_brings_the_sweeper_back(gateway, clock, monkeypatch, change):
+    firm, tend = trader(channel="sandbox"), tending.tend
+    with monkeypatch.context() as patches:
+        patches.setattr(
+            tending, "tend", lambda access, run, now: (tend(access, run, now=now), run.period == Q3 and change(firm))
+        )
+        sweep()
+    clock.wait(seconds=6)
+    sweep()
+    run = newest(firm)
+    assert (run.state, run.revision) == ("READY_FOR_APPROVAL" if change is sell else "FILED", firm.company.revision)
 
 
 def test_an_approved_return_is_sent_and_a_later_change_opens_a_correction(gateway):

@@ -1,6 +1,8 @@
 """The command that serves the gateway to several machines."""
 
 import os
+import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -55,5 +57,6 @@ def gateway(
             output.line(say("The token is in {path}", path=token_file))
 
     data = {"url": url, "practice": practice, "folder": str(folder), "token_file": token_file and str(token_file)}
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     output.result(data, show)
     serve(Application(service_in(folder, practice), token), listener)

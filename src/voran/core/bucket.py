@@ -29,7 +29,14 @@ class Bucket(S3Storage):
         super().__init__(
             bucket_name=name,
             location=folder,
-            client_config=Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"}),
+            client_config=Config(
+                connect_timeout=5,
+                read_timeout=30,
+                retries={"mode": "standard"},
+                # Not every S3 server knows Amazon's checksums, and each file is held against its SHA-256 anyway.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
             transfer_config=TransferConfig(use_threads=False),
         )
 

@@ -29,11 +29,15 @@ def service_in(folder: Path, practice: bool) -> Service:
 
 
 def serve(application: "Application", listener: socket.socket) -> None:
+    """Until the process is told to exit. A running send may finish, since a stopping container would kill its ERiC process."""
     logs.start()
     # Waitress hands on a request only when its body is complete, so half a payload is never seen.
     waitress.create_server(
         application, sockets=[listener], threads=THREADS, max_request_body_size=MAX_PAYLOAD, ident="voran"
     ).run()
+    listener.close()
+    while not application.idle_for(0):
+        time.sleep(0.1)
 
 
 class Application:

@@ -27,7 +27,8 @@ SECONDS_TO_FINISH = 10
 def consume(threads: int = THREADS) -> None:
     """Runs until a signal ends it. It needs the main thread."""
     logs.start()
-    huey = _queue()
+    with exclusive("queue"):  # workers that start together would each create its tables
+        huey = _queue()
     look = huey.task(name="look_at")(_surviving()(_look_if_wanted))
     deliver = huey.task(name="deliver", priority=1)(_surviving()(notifying.deliver))
 
