@@ -22,7 +22,7 @@ def _in_words() -> Iterator[None]:
         raise Refused("The file store cannot be used ({cause}). Check VORAN_FILES_URL.", cause=error) from error
 
 
-class Bucket(S3Storage):
+class Bucket(S3Storage):  # type: ignore[misc]
     """Its failures are refusals, and come soon: an approval stores its snapshot under the company's lock."""
 
     def __init__(self, name: str, folder: str) -> None:

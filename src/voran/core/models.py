@@ -42,6 +42,13 @@ class Company(models.Model):
     audit_length = models.BigIntegerField(default=0)
     audit_head = models.CharField(max_length=64, blank=True)
 
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tax_number"], condition=~models.Q(channel="sandbox"), name="one_company_to_a_tax_number"
+            )
+        ]
+
     @property
     def tax_settings(self) -> TaxSettings:
         return msgspec.convert({"years": self.years}, TaxSettings)

@@ -10,7 +10,7 @@ from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import msgspec
-import waitress  # type: ignore[import-untyped]
+import waitress
 
 from voran import logs
 from voran.elster.eric.backend import EricBackend
@@ -29,7 +29,7 @@ def service_in(folder: Path, practice: bool) -> Service:
 
 
 def serve(application: "Application", listener: socket.socket) -> None:
-    """Until the process is told to exit. A running send may finish, since a stopping container would kill its ERiC process."""
+    """Told to exit, it lets a running send finish, since a stopping container would kill the ERiC process."""
     logs.start()
     # Waitress hands on a request only when its body is complete, so half a payload is never seen.
     waitress.create_server(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily as Gauge
@@ -44,14 +44,14 @@ class _Database(Collector):
 
 
 def _of_runs() -> Iterator[Gauge]:
-    runs = Run.objects.filter(dropped=False).annotate(kind=F("kind_name"))
-    yield _counted("voran_runs", "Returns.", runs, "kind", "channel", "state")
-    in_use = Q(practice=True, company__channel=Channel.SANDBOX) | Q(practice=False) & ~Q(
-        company__channel=Channel.SANDBOX
-    )
-    unfiled = runs.filter(in_use).exclude(state=State.FILED)
+    runs = Run.objects.filter(dropped=False)
+    yield _counted("voran_runs", "Returns.", runs, "kind_name", "channel", "state")
+    practising = Q(company__channel=Channel.SANDBOX)  # a change of channel leaves the other kind of run behind
+    unfiled = runs.filter(Q(practice=True) & practising | Q(practice=False) & ~practising).exclude(state=State.FILED)
     due = unfiled.filter(correction=False, due__lte=today())
-    yield _counted("voran_runs_due", "Unfiled returns that are due today or overdue.", due, "kind", "channel", "state")
+    yield _counted(
+        "voran_runs_due", "Unfiled returns that are due today or overdue.", due, "kind_name", "channel", "state"
+    )
     waits = Gauge("voran_longest_wait_seconds", "The longest time in a state.", labels=["channel", "state"])
     begun = unfiled.exclude(state=State.SCHEDULED)
     for channel, state, since in begun.values_list("channel", "state").annotate(since=Min("state_since")):
@@ -59,8 +59,8 @@ def _of_runs() -> Iterator[Gauge]:
     yield waits
 
 
-def _counted(name: str, meaning: str, rows: QuerySet[Any], *labels: str) -> Gauge:
-    gauge = Gauge(name, meaning, labels=labels)
-    for *values, count in rows.values_list(*labels).annotate(count=Count("pk")).order_by(*labels):
+def _counted(name: str, meaning: str, rows: QuerySet[Any], *fields: str) -> Gauge:
+    gauge = Gauge(name, meaning, labels=[field.removesuffix("_name") for field in fields])
+    for *values, count in rows.values_list(*fields).annotate(count=Count("pk")).order_by(*fields):
         gauge.add_metric(values, count)
     return gauge

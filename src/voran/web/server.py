@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.handlers.wsgi import WSGIHandler
-from waitress import create_server  # type: ignore[import-untyped]
+from waitress import create_server
 
 from voran import logs
 from voran.elster.client import is_loopback
