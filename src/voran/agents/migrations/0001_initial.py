@@ -2,12 +2,14 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+from voran.core.triggers import append_only
+
 
 class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("core", "0002_append_only"),
+        ("core", "0001_initial"),
     ]
 
     operations = [
@@ -214,5 +216,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="agentrun",
             index=models.Index(fields=["company", "workflow", "made_at"], name="agents_agen_company_d3438b_idx"),
+        ),
+        append_only(
+            "agents_agentrun", "agents_promptversion", "agents_modelpolicy", "agents_evaluation", "agents_endpoint"
         ),
     ]

@@ -2,6 +2,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+from voran.core.triggers import append_only
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -73,4 +75,5 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("company", "number"), name="one_decision_number")],
             },
         ),
+        append_only("books_source", "books_reading", "books_storeddecision"),
     ]
