@@ -53,6 +53,78 @@ def test_exports_that_meet_within_a_day_keep_both_payments_of_one_amount(firm):
     assert amounts(firm) == [-900_00, 119_00, 119_00]
 
 
+LATER = ("2026-10-02", "-900.00", "Hausverwaltung", "Miete")
+EARLIER = ("2026-06-29", *LATER[1:])
+OTHER_SALE = ("2026-08-05", "238.00", "Schulz", "Danke")
+
+
+def with_balances(opening, *rows):
+    lines, balance = ["Auftragskonto;Buchungstag;Betrag;Name;Verwendungszweck;Saldo"], Decimal(opening)
+    for day, amount, name, purpose in rows:
+        balance += Decimal(amount)
+        lines.append(f"{IBAN};{day};{amount};{name};{purpose};{balance}")
+    return "\n".join(lines).encode()
+
+
+def sales_by_rule(firm):
+    standing.add_rule(firm.access, Rule(amounts=(("sale-19", None),), purpose="Danke"))
+    standing.add_rule(firm.access, Rule(amounts=(("no-vat", None),), purpose="Miete"))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(("opening", "sold"), [("219.00", "200"), ("100.00", "100")])
+def test_balances_tell_whether_a_payment_at_the_seam_of_two_exports_is_one_or_two(firm, opening, sold, step):
+    sales_by_rule(firm)
+    for export in [with_balances("1000.00", EARLIER, SALE), with_balances(opening, SALE, LATER)][::step]:
+        firm.take(export)
+    assert firm.figures()["81"] == sold
+    assert "bank_statement_gap" not in firm.tasks(severity="warning")
+
+
+@pytest.mark.parametrize("whole", [statement, mt940])
+def test_an_export_of_the_whole_day_adds_nothing_to_those_that_continue_each_other(firm, whole):
+    firm.take(with_balances("1000.00", EARLIER, SALE))
+    firm.take(with_balances("219.00", SALE))
+    firm.take(with_balances("338.00", SALE, LATER))
+    assert amounts(firm).count(119_00) == 3
+    firm.take(whole(EARLIER, SALE, SALE, SALE, LATER))
+    assert amounts(firm).count(119_00) == 3
+
+
+def test_a_repeated_day_whose_rows_cancel_out_continues_nothing(firm):
+    refund = ("2026-08-05", "-119.00", "Müller", "Zurück")
+    firm.take(with_balances("1000.00", EARLIER, SALE, refund))
+    firm.take(with_balances("100.00", SALE, refund, LATER))
+    assert amounts(firm) == [-900_00, -900_00, -119_00, 119_00]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "severity"),
+    [
+        pytest.param([SALE, OTHER_SALE], [SALE, OTHER_SALE], None, id="the day is repeated"),
+        pytest.param([SALE], [SALE], "warning", id="nothing tells"),
+        pytest.param([OTHER_SALE, SALE], [SALE], "blocking", id="the day was cut"),
+        pytest.param([("2026-07-06", *SALE[1:])] * 2 + [SALE], [SALE], "blocking", id="it comes in pairs"),
+    ],
+)
+def test_without_balances_a_payment_at_a_seam_is_a_question_only_with_cause(firm, first, second, severity):
+    sales_by_rule(firm)
+    firm.bank(EARLIER, *first)
+    firm.bank(*second, LATER)
+    raised = [each for each in ("warning", "blocking") if "bank_statement_gap" in firm.tasks(severity=each)]
+    assert raised == ([severity] if severity else [])
+    firm.bank(EARLIER, *first, SALE, LATER)
+    assert "bank_statement_gap" not in firm.tasks() | firm.tasks(severity="warning")
+    assert [row.cents for row in firm.books.transactions if str(row.day) == SALE[0]].count(119_00) == 2
+
+
+def test_a_payment_at_a_seam_that_changes_no_figure_is_no_question(firm):
+    sales_by_rule(firm)
+    firm.bank(EARLIER, RENT)
+    firm.bank(RENT, LATER)
+    assert "bank_statement_gap" not in firm.tasks() | firm.tasks(severity="warning")
+
+
 def test_two_accounts_keep_their_equal_payments(firm):
     firm.bank(SALE)
     firm.bank(SALE, account="DE89370400440532013000")

@@ -2,14 +2,15 @@
 
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec import structs
 
 from voran.books.decisions import AccountUse, AssignFile, Booking, Match
 from voran.books.ledger import PROVIDERS, Account, Books, Export, Transaction
-from voran.books.parties import party_key
+from voran.books.repeats import payments, sightings
 from voran.readers.records import Statement
 from voran.vat.periods import BY_DAY
 
@@ -27,7 +28,6 @@ def gather(books: Books) -> None:
     assigned = {each.sha256: each.account for each in books.decisions.bodies(AssignFile)}
     exports: dict[str, list[Export]] = defaultdict(list)
     for export in books.exports:
-        export.rows.sort(key=BY_DAY)
         exports[assigned.get(export.sha256) or _key(export.statement)].append(export)
     _join_unnamed(exports)
     uses = {use.account: use for use in books.decisions.bodies(AccountUse)}
@@ -42,7 +42,8 @@ def gather(books: Books) -> None:
             transaction.account = key
         books.accounts[key] = account
         books.transactions += account.transactions
-    books.transactions.sort(key=BY_DAY)
+    if len(books.accounts) > 1:
+        books.transactions.sort(key=BY_DAY)
 
 
 def _key(statement: Statement) -> str:
@@ -54,16 +55,16 @@ def _key(statement: Statement) -> str:
 
 def _join_unnamed(exports: dict[str, list[Export]]) -> None:
     """An export that names no IBAN belongs to the account that shows the same payments on the same days."""
-    for key in sorted(exports):
-        if is_iban(key):
-            continue
-        twin = next((other for other in sorted(exports) if other != key and _same(exports[key], exports[other])), None)
-        if twin:
+    if len(exports) < 2 or all(map(is_iban, exports)):
+        return
+    shown = {key: {(row.day, row.cents) for each in exports[key] for row in each.rows} for key in sorted(exports)}
+    for key in [key for key in shown if not is_iban(key)]:
+        if twin := next((other for other in shown if other != key and _same(shown[key], shown[other])), None):
             exports[twin] += exports.pop(key)
+            shown[twin] |= shown.pop(key)
 
 
-def _same(ours: list[Export], theirs: list[Export]) -> bool:
-    first, second = ({(row.day, row.cents) for export in side for row in export.rows} for side in (ours, theirs))
+def _same(first: set[tuple[date, int]], second: set[tuple[date, int]]) -> bool:
     if len(shared := first & second) < _ROWS_TO_RECOGNISE_AN_ACCOUNT:
         return False
     start, end = max(min(first)[0], min(second)[0]), min(max(first)[0], max(second)[0])
@@ -72,112 +73,49 @@ def _same(ours: list[Export], theirs: list[Export]) -> bool:
 
 
 def _distinct(account: Account, repeats: dict[int, Transaction], decided: set[str]) -> list[Transaction]:
-    exports = account.exports
-    seen = Counter(day for export in exports for day in {row.day for row in export.rows})
-    shared = {day for day, count in seen.items() if count > 1}
-    rows = [row for export in exports for row in export.rows if row.day not in shared]
-    alike: dict[tuple[date, int, str], dict[int, list[Transaction]]] = defaultdict(lambda: defaultdict(list))
-    for index, export in enumerate(exports if shared else ()):
-        for row in export.rows:
-            if row.day in shared:
-                alike[row.day, row.cents, row.currency][index].append(row)
-    first_item = _first_item_numbers(exports)
-    for sightings in alike.values():
-        for group in _payments(exports, sightings, named=_UNNAMED not in account.key):
-            best = group[0]
-            repeats.update({row.number: best for row in group})
-            was_decided = any(row.id in decided for row in group)
-            best.number = min(row.number for row in group)
-            if was_decided:
-                decided.add(best.id)
-            if id(best) in first_item:
-                # The first export's numbers are those that a person's answers name.
-                first_item[id(best)] = min(first_item[id(row)] for row in group if id(row) in first_item)
-            rows.append(best)
-    if first_item:
-        rows = [each for row in rows for each in _split(row, first_item.get(id(row)), decided)]
-    return sorted(rows, key=BY_DAY)
-
-
-def _payments(
-    exports: list[Export], sightings: dict[int, list[Transaction]], *, named: bool
-) -> list[list[Transaction]]:
-    """Groups the rows of one day and amount by payment. Two rows of one file are always two payments."""
-    groups: list[dict[int, Transaction]] = []
-    for index, rows in sightings.items():
-        for signature in (_reference, _text, _party):
-            waiting: dict[str, list[dict[int, Transaction]]] = defaultdict(list)
-            for group in groups:
-                if index not in group:
-                    waiting[signature(next(iter(group.values())))].append(group)
-            for row in rows:
-                candidates = waiting[signature(row)] if signature(row) else []
-                exact = signature is _reference
-                if candidates and _may_join(exports, candidates[-1], index, row, exact, signature is _text, named):
-                    candidates.pop()[index] = row
-            placed = {id(group[index]) for group in groups if index in group}
-            rows = [row for row in rows if id(row) not in placed]
-        free = [group for group in groups if index not in group]
-        for row in rows:
-            if free and _may_join(exports, free[-1], index, row, False, False, named):
-                free.pop()[index] = row
-            else:
-                groups.append({index: row})
-    return [list(group.values()) for group in groups]
-
-
-def _may_join(
-    exports: list[Export],
-    group: dict[int, Transaction],
-    index: int,
-    row: Transaction,
-    same_reference: bool,
-    same_text: bool,
-    named: bool,
-) -> bool:
-    """Formats word a payment differently. Within one layout, other words mean another payment."""
-    for other_index, other in group.items():
-        ours, theirs = exports[index], exports[other_index]
-        if same_reference or ours.statement.layout != theirs.statement.layout:
+    """Each payment once and by day, under the number that it had first, which is the one that answers name."""
+    first_items = _first_item_numbers(account.exports)
+    rows: list[Transaction] = []
+    for seen in sightings(account.exports).values():
+        if len(seen) == 1:
+            rows += seen[0].rows
             continue
-        if row.reference and other.reference:
-            return False
-        whole_day = all(each.rows[0].day < row.day < each.rows[-1].day for each in (ours, theirs))
-        if not same_text and not (named and whole_day):
-            return False
-    return True
+        for group in payments(seen, named=_UNNAMED not in account.key):
+            best = group[0]
+            if best.number in first_items:
+                _merge_batch(group, first_items, decided)
+            for row in group:
+                repeats[row.number] = best
+                best.number = min(best.number, row.number)
+            rows.append(best)
+    return [each for row in rows for each in _split(row, first_items, decided)] if first_items else rows
 
 
-def _reference(row: Transaction) -> str:
-    return row.reference
-
-
-def _text(row: Transaction) -> str:
-    # ASCII only, since a spreadsheet may have mangled the umlauts.
-    return "=" + re.sub("[^0-9a-z]", "", f"{row.iban}{row.counterparty}{row.purpose}".lower())
-
-
-def _party(row: Transaction) -> str:
-    return party_key(row.counterparty)[:12]
+def _merge_batch(group: Sequence[Transaction], first_items: dict[int, int], decided: set[str]) -> None:
+    """Files what is known of a repeated batch under the number that it will keep."""
+    oldest = min(group, key=lambda row: row.number)
+    first_items[oldest.number] = min(first_items[row.number] for row in group if row.number in first_items)
+    if any(row.id in decided for row in group):
+        decided.add(oldest.id)
 
 
 def _first_item_numbers(exports: list[Export]) -> dict[int, int]:
-    """A batch's single payments are numbered after the statement's rows."""
+    """For each batch's number, that of its first single payment. Those are numbered after the statement's rows."""
     found = {}
     for export in exports:
-        batches = sorted((row for row in export.rows if row.detail and row.detail.items), key=lambda row: row.number)
-        number = max(row.number for row in export.rows) + 1 if batches else 0
-        for row in batches:
-            found[id(row)] = number
-            number += len(row.detail.items) if row.detail else 0
+        sizes = {row.number: len(row.detail.items) for row in export.rows if row.detail and row.detail.items}
+        first = max(row.number for row in export.rows) + 1 if sizes else 0
+        for number in sorted(sizes):
+            found[number] = first
+            first += sizes[number]
     return found
 
 
-def _split(row: Transaction, first: int | None, decided: set[str]) -> list[Transaction]:
+def _split(row: Transaction, first_items: dict[int, int], decided: set[str]) -> list[Transaction]:
     """A batch stays whole where a person has decided on it as a whole."""
-    if first is None or row.detail is None or row.id in decided:
+    if not (row.detail and row.detail.items) or row.id in decided:
         return [row]
     return [
         Transaction(**structs.asdict(item), number=number, sha256=row.sha256)
-        for number, item in enumerate(row.detail.items, first)
+        for number, item in enumerate(row.detail.items, first_items[row.number])
     ]

@@ -5,7 +5,7 @@ Records are named by their IDs: T17 is a transaction, D4 a document, E9 the entr
 
 from datetime import date, datetime
 from enum import StrEnum, auto
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
@@ -237,9 +237,12 @@ class Decisions:
             if isinstance(decision.body, Undo) and decision.number not in self.undone:
                 self.undone.update(decision.body.numbers)
         self.standing = [decision for decision in made if decision.number not in self.undone]
+        self._by_kind: dict[type, list[Decision[Any]]] = {}
+        for decision in self.standing:
+            self._by_kind.setdefault(type(decision.body), []).append(decision)
 
     def of(self, kind: type[B]) -> list[Decision[B]]:
-        return [decision for decision in self.standing if isinstance(decision.body, kind)]  # type: ignore[misc]
+        return list(self._by_kind.get(kind, ()))
 
     def bodies(self, kind: type[B]) -> list[B]:
         return [decision.body for decision in self.of(kind)]

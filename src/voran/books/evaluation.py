@@ -1,6 +1,6 @@
 """From records, decisions and settings to tax entries. Pure, so the order of imports cannot change a return."""
 
-from voran.books import accounts, documents, entries, held, relations, verdicts
+from voran.books import accounts, deduction, documents, entries, held, relations, verdicts
 from voran.books.datev import counting, postings, vouchers
 from voran.books.ledger import Books
 from voran.books.matching import match_payments
@@ -10,11 +10,11 @@ from voran.vat.periods import BY_DAY
 
 def evaluate(books: Books) -> Books:
     accounts.gather(books)
+    posted = postings.gather(books)
     documents.treat(books)
     relations.relate(books)
     pair_transfers(books)
     match_payments(books)
-    posted = postings.gather(books)
     verdicts.judge(books)
     documents.weigh_doubts(books)
     relations.question(books)
@@ -27,4 +27,5 @@ def evaluate(books: Books) -> Books:
         books.entries += counting.count(books, posted)
         books.transactions = sorted([*books.transactions, *posted], key=BY_DAY)
     books.entries.sort(key=BY_DAY)
+    deduction.question(books)
     return books

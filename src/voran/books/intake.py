@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum, auto
 
-import msgspec
 from django.db.models import F, Max, Q
 from msgspec import Struct
 
@@ -12,6 +11,7 @@ from voran.books.accounts import is_iban
 from voran.books.decisions import AssignFile, Body, Columns, Hold, RemoveFile, Sender, Undo
 from voran.books.evidence import PAGES
 from voran.books.models import Reading, Source
+from voran.books.readings import Unread, encode
 from voran.core import audit, files
 from voran.core.access import Access, locked, raise_revision
 from voran.core.choices import Role
@@ -156,16 +156,14 @@ def _store(company: Company, access: Access, step: list[_File]) -> list[Taken]:
     failed = dict(readings.filter(sha256__in=digests, unread=True).values_list("sha256", "first"))
     ends = readings.aggregate(**{series: Max(F("first") + F("count"), filter=Q(series=series)) for series in "TD"})
     numbers = {series: end or 1 for series, end in ends.items()} | {"": 0}
-    new: list[tuple[Reading, Record | store.Unread, float]] = []
+    new: list[tuple[Reading, Record | Unread, float]] = []
     taken = []
     for file in (each for each in step if not each.container):
         outcome = file.outcome
         if outcome is None or file.sha256 in readable:
             taken.append(Taken(file.name, Became.KNOWN))
             continue
-        records: list[Record | store.Unread] = (
-            [store.Unread(outcome.problem)] if outcome.problem else [*outcome.records]
-        )
+        records: list[Record | Unread] = [Unread(outcome.problem)] if outcome.problem else [*outcome.records]
         if not (outcome.problem and file.sha256 in failed):
             known_as = failed.get(file.sha256)
             new += [(_reading(company, file, each, numbers, known_as), each, outcome.seconds) for each in records]
@@ -193,7 +191,7 @@ def append_readings(
 
 
 def _reading(
-    company: Company, file: _File, record: Record | store.Unread, numbers: dict[str, int], known_as: int | None
+    company: Company, file: _File, record: Record | Unread, numbers: dict[str, int], known_as: int | None
 ) -> Reading:
     if isinstance(record, Statement):
         series, count = "T", len(record.rows) + sum(len(row.detail.items) for row in record.rows if row.detail)
@@ -211,8 +209,8 @@ def _reading(
         series=series,
         first=first,
         count=count,
-        body=msgspec.json.encode(record),
-        unread=isinstance(record, store.Unread),
+        body=encode(record),
+        unread=isinstance(record, Unread),
     )
 
 

@@ -1,6 +1,7 @@
 """The books in memory: the records, with what was worked out about each."""
 
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum, auto
@@ -10,13 +11,13 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 
 from voran.books.concerns import Concern
-from voran.books.decisions import Amounts, B, Decision, Decisions
+from voran.books.decisions import Amounts, B, Booking, Decision, Decisions, Match, Proposal
 from voran.books.rates import ExchangeRates
 from voran.errors import NotFound, Refused
 from voran.readers.records import Batch, Invoice, Party, Role, Row, Statement
 from voran.text import Text
 from voran.vat.entries import Entry
-from voran.vat.periods import Period
+from voran.vat.periods import BY_DAY, Period
 from voran.vat.settings import TaxSettings
 from voran.vat.timing import Event
 from voran.vat.treatments import TREATMENTS, Part, Side
@@ -161,8 +162,17 @@ class Export(Struct):
     """A statement and the file that it came from."""
 
     sha256: str
-    statement: Statement
-    rows: list[Transaction]
+    statement: Statement  # without its rows
+    rows: list[Transaction]  # by day
+
+    def days(self) -> Iterator[tuple[date, list[Transaction]]]:
+        """Each day that has rows, with those."""
+        start = 0
+        while start < len(self.rows):
+            day = self.rows[start].day
+            end = bisect_right(self.rows, day, start, key=BY_DAY)
+            yield day, self.rows[start:end]
+            start = end
 
 
 class Account(Struct, kw_only=True):
@@ -230,7 +240,19 @@ class Books:
         number = int(name[1:])
         return self.repeats.get(number) or self._transactions.get(number)
 
-    def latest(self, kind: type[B], subjects: Callable[[B], Iterable[str]]) -> dict[int, Decision[B]]:
+    @cached_property
+    def bookings(self) -> dict[int, Decision[Booking]]:
+        return self._latest(Booking, lambda booking: (booking.subject,))
+
+    @cached_property
+    def matches(self) -> dict[int, Decision[Match]]:
+        return self._latest(Match, lambda match: (match.transaction,))
+
+    @cached_property
+    def proposals(self) -> dict[int, Decision[Proposal]]:
+        return self._latest(Proposal, lambda proposal: proposal.subjects)
+
+    def _latest(self, kind: type[B], subjects: Callable[[B], Iterable[str]]) -> dict[int, Decision[B]]:
         """Each transaction's newest decision of one kind, under whichever export's number it was made."""
         return {
             transaction.number: decision

@@ -1,6 +1,6 @@
 """Between the books' tables and the books in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from threading import Lock
 
@@ -11,31 +11,17 @@ from django.utils import timezone
 from voran.books.decisions import Body, Decision, Decisions, ExchangeRate, Hold, RemoveFile
 from voran.books.evaluation import evaluate
 from voran.books.held import stand_in
-from voran.books.ledger import Books, Document, Export, NumberedBatch, Transaction
+from voran.books.ledger import Books, Document, Export, NumberedBatch
 from voran.books.models import Reading, Source, StoredDecision
 from voran.books.rates import ExchangeRates
+from voran.books.readings import PackedStatement, Stored, Unread, decode
 from voran.core import audit
 from voran.core.access import Access, raise_revision
 from voran.core.models import Company
-from voran.readers.records import Batch, Invoice, Rate, Rates, Statement
-from voran.text import Text
-from voran.vat.periods import today
+from voran.readers.records import Batch, Invoice, Rate, Rates
+from voran.vat.periods import BY_DAY, today
 
-CACHED_RECORDS = 300_000  # about 200 MB
-
-
-class Unread(msgspec.Struct, tag=True):
-    """Stands in for the record of a file that could not be read."""
-
-    problem: Text
-
-
-class _Statement(Statement, kw_only=True, tag="Statement"):
-    # Decoding straight into the wider type spares a copy of every row.
-    rows: list[Transaction] = []  # type: ignore[assignment]
-
-
-_READINGS = msgspec.json.Decoder(_Statement | Batch | Invoice | Rates | Unread)
+CACHED_RECORDS = 300_000  # about 150 MB
 _DECISIONS = msgspec.json.Decoder(Body)
 _cache: dict[int, tuple[object, Books]] = {}
 _cache_lock = Lock()
@@ -94,21 +80,19 @@ def decide(company: Company, access: Access, bodies: Sequence[Body], *, agent_ru
 def _load(company: Company, decisions: Decisions, day: date) -> Books:
     removed = {removal.sha256 for removal in decisions.bodies(RemoveFile)}
     holds = {hold.body.sha256: hold.number for hold in decisions.of(Hold)}
-    readings = list(_readings(company, removed))
+    stored = _readings(company, removed)
     names: dict[str, list[str]] = {}
     for sha256, name in Source.objects.filter(company=company).order_by("pk").values_list("sha256", "name"):
         names.setdefault(sha256, []).append(name)
     exports, batches, tables = [], [], []
     documents: dict[str, Document] = {}
-    for sha256, first, agent_run, record in readings:
+    for _, sha256, first, agent_run, record in stored:
         # A file that was read after all is no longer an unreadable document.
         documents.pop(sha256, None)
-        if sha256 in holds and isinstance(record, _Statement | Batch | Rates):
+        if sha256 in holds and isinstance(record, PackedStatement | Batch | Rates):
             documents[sha256] = stand_in(sha256, holds[sha256], names[sha256])
-        elif isinstance(record, _Statement):
-            for number, row in enumerate(record.rows, first):
-                row.number, row.sha256 = number, sha256
-            exports.append(Export(sha256, record, record.rows))
+        elif isinstance(record, PackedStatement):
+            exports.append(Export(sha256, record.head, sorted(record.transactions(first, sha256), key=BY_DAY)))
         elif isinstance(record, Batch):
             batches.append(NumberedBatch(sha256, first, record))
         elif isinstance(record, Rates):
@@ -136,13 +120,14 @@ def _load(company: Company, decisions: Decisions, day: date) -> Books:
     )
 
 
-def _readings(
-    company: Company, removed: set[str]
-) -> Iterator[tuple[str, int, int | None, _Statement | Batch | Invoice | Rates | Unread]]:
-    rows = Reading.objects.filter(company=company).order_by("pk").values_list("sha256", "first", "agent_run", "body")
-    for sha256, first, agent_run, body in rows.iterator():
-        if sha256 not in removed:
-            yield sha256, first, agent_run, _READINGS.decode(body)
+def _readings(company: Company, removed: set[str]) -> list[tuple[int, str, int, int | None, Stored]]:
+    """Oldest first. They are sorted here, since the database would copy every body to do it."""
+    rows = Reading.objects.filter(company=company).values_list("pk", "sha256", "first", "agent_run", "body")
+    return sorted(
+        (pk, sha256, first, agent_run, decode(body))
+        for pk, sha256, first, agent_run, body in rows.iterator()
+        if sha256 not in removed
+    )
 
 
 def _rates(tables: list[tuple[str, list[Rate]]], decisions: Decisions) -> ExchangeRates:

@@ -7,7 +7,6 @@ from datetime import timedelta
 from functools import lru_cache
 
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Booking, Match
 from voran.books.ledger import PROVIDERS, Account, Basis, Books, Transaction, Verdict
 from voran.books.parties import fold, party_key
 from voran.books.plain import is_card_payment
@@ -65,10 +64,8 @@ def pair_transfers(books: Books) -> None:
             _reconcile_provider(account, at_banks)
         elif account.card:
             _settle_card(account, [each for each in at_banks if not each.card])
-    decided = set(books.latest(Booking, lambda booking: (booking.subject,)))
-    decided |= set(books.latest(Match, lambda match: (match.transaction,)))
     for account in at_banks:
-        _cancel_returns(books, account, decided)
+        _cancel_returns(books, account)
 
 
 def refunded_sales(books: Books) -> Iterator[tuple[Transaction, Transaction]]:
@@ -169,7 +166,7 @@ def _words(row: Transaction) -> str:
     return fold(f"{row.kind} {row.counterparty} {row.purpose}")
 
 
-def _cancel_returns(books: Books, account: Account, decided: set[int]) -> None:
+def _cancel_returns(books: Books, account: Account) -> None:
     """A debit that came back was never a payment, whatever it was booked as, so its invoice is open again."""
     kinds = {kind for kind in {row.kind for row in account.transactions} if _RETURN_KIND.search(kind)}
     returns = [
@@ -183,7 +180,7 @@ def _cancel_returns(books: Books, account: Account, decided: set[int]) -> None:
             by_party[key].append(row)
     for row in returns:
         refund = row.cents > 0 and is_card_payment(row, books) and not (row.detail and row.detail.returned)
-        if row.verdict or row.number in decided or refund:
+        if row.verdict or row.number in books.bookings or row.number in books.matches or refund:
             continue
         earlier = (
             each for key in _party_keys(row) for each in between(by_party[key], row.day - _RETURN_WINDOW, row.day)

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Booking, Decision, Match, Proposal
+from voran.books.decisions import Booking, Decision, Match
 from voran.books.ledger import Basis, Books, Transaction, Verdict
 from voran.books.plain import PlainCases
 from voran.books.rules import Rules
@@ -20,32 +20,23 @@ PROVIDER_FEE = Verdict(Basis.PLAIN, say("The provider's fee."))
 
 def judge(books: Books) -> None:
     """Transfers and matched payments come here with their verdict."""
-    matched = books.latest(Match, lambda match: (match.transaction,))
-    booked = books.latest(Booking, lambda booking: (booking.subject,))
-    for number, booking in booked.items():
-        _book(books, books.transaction(f"T{number}"), booking, matched.get(number))
+    for number, booking in books.bookings.items():
+        _book(books, books.transaction(f"T{number}"), booking, books.matches.get(number))
     rules, plain = Rules(books), PlainCases(books)
-    proposed = books.latest(Proposal, lambda proposal: proposal.subjects)
     reported = {account.exports[0].statement.format for account in books.accounts.values() if account.provider}
     for transaction in books.transactions:
         if transaction.verdict is None:
             transaction.verdict = (
                 (transaction.detail and _provider_row(transaction, plain))
-                # Whoever imports a provider's reports needs the next one too, whatever a rule says.
-                or (
-                    reported
-                    and not transaction.role
-                    and provider_of(transaction) in reported
-                    and unexplained(transaction)
-                )
+                or (reported and _unreported_payout(transaction, reported))
                 or rules.verdict_for(transaction)
                 or unexplained(transaction)
                 or plain.certain(transaction)
                 or rules.for_its_account(transaction)
-                or _unruled(books, transaction, plain, proposed.get(transaction.number))
+                or _unruled(books, transaction, plain)
             )
     _follow_refunded_sales(books)
-    suspect(books, set(matched), booked)
+    suspect(books, set(books.matches), books.bookings)
 
 
 def _book(books: Books, transaction: Transaction, booking: Decision[Booking], match: Decision[Match] | None) -> None:
@@ -86,7 +77,13 @@ def _provider_row(transaction: Transaction, plain: PlainCases) -> Verdict | None
     return plain.certain(transaction) if transaction.role in (Role.TRANSFER, Role.HOLD, Role.CONVERSION) else None
 
 
-def _unruled(books: Books, transaction: Transaction, plain: PlainCases, proposed: Decision[Proposal] | None) -> Verdict:
+def _unreported_payout(transaction: Transaction, reported: set[str]) -> Verdict | None:
+    """Whoever imports a provider's reports needs the next one too, whatever a rule says."""
+    return unexplained(transaction) if not transaction.role and provider_of(transaction) in reported else None
+
+
+def _unruled(books: Books, transaction: Transaction, plain: PlainCases) -> Verdict:
+    proposed = books.proposals.get(transaction.number)
     if proposed is None or not books.decisions.undone.isdisjoint(proposed.body.based_on):
         return plain.harmless(transaction) or OPEN
     proposal = proposed.body

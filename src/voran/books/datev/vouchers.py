@@ -5,7 +5,6 @@ from collections import defaultdict
 
 from voran.books.datev.items import is_payment
 from voran.books.datev.postings import Posted
-from voran.books.decisions import Match
 from voran.books.ledger import Books, Document
 from voran.books.numbers import squeezed
 from voran.books.parties import same_party
@@ -24,7 +23,7 @@ def set_aside(books: Books, postings: list[Posted]) -> None:
     for posted in postings if books.documents else ():
         if posted.invoice_number and not is_payment(posted):
             numbered[posted.invoice_number].append(posted)
-    matches = books.latest(Match, lambda match: (match.transaction,))
+    matches = books.matches
     named = {name: each for each in postings if each.number in matches for name in matches[each.number].body.documents}
     for document in books.documents:
         if document.problem and document.file.rpartition("/")[2] == INDEX:

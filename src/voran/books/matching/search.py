@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import structs
 
 from voran.books.concerns import BlockerType
-from voran.books.decisions import Booking, Decision, Match, Paid, WriteOff
+from voran.books.decisions import Decision, Match, Paid, WriteOff
 from voran.books.directory import key_of
 from voran.books.evidence import is_party_of
 from voran.books.ledger import Books, Document, Transaction
@@ -53,22 +53,14 @@ def match_payments(books: Books) -> None:
         search.clear_completed()
 
 
-def _current(document: Document) -> Document:
-    for _ in range(10):
-        document = document.replaced_by or document
-    return document
-
-
 class _Search:
     def __init__(self, books: Books) -> None:
         self.books = books
-        self.matches = books.latest(Match, lambda match: (match.transaction,))
-        self.bookings = books.latest(Booking, lambda booking: (booking.subject,))
         self.documents = [each for each in books.documents if each.counts and each.gross and each.invoice.issued]
         self.unpaid = Unpaid(books, self.documents)
         self.paid: dict[int, list[Document]] = {}
         self.postponed: list[tuple[Transaction, list[Document]]] = []
-        self._free = [each for each in books.transactions if each.cents and each.number not in self.matches]
+        self._free = [each for each in books.transactions if each.cents and each.number not in books.matches]
 
     def free(self) -> list[Transaction]:
         self._free = [each for each in self._free if each.verdict is None and each.role not in _NO_TRADE]
@@ -76,7 +68,7 @@ class _Search:
 
     def _allocate(self, transaction: Transaction, documents: list[Document], reason: Text) -> None:
         rest: str | None = ""
-        booking = self.bookings.get(transaction.number)
+        booking = self.books.bookings.get(transaction.number)
         if booking and all(each.number <= booking.body.newest_document for each in documents):
             rest = rest_by_booking(self.books, transaction, documents, booking.body)
         if rest is not None:
@@ -104,14 +96,14 @@ class _Search:
 
     def _add_event(self, stated: Paid | WriteOff, cause: Cause) -> None:
         if found := self.books.find_document(stated.document):
-            document = _current(found)
+            document = found.successor
             then_open = document.gross - sum(event.cents for event in document.events if event.day <= stated.day)
             document.events.append(Event(stated.day, then_open if stated.cents is None else stated.cents, cause))
 
     def by_person_or_number(self) -> None:
-        index = NumberIndex(each for each in self.books.documents if _current(each).counts and _current(each).gross)
+        index = NumberIndex(each for each in self.books.documents if each.successor.counts and each.successor.gross)
         for transaction in self.books.transactions:
-            if match := self.matches.get(transaction.number):
+            if match := self.books.matches.get(transaction.number):
                 self._follow(transaction, match)
             elif transaction.verdict is None and transaction.cents and transaction.role is not Role.FEE:
                 named = index.named_in(transaction.purpose)
@@ -144,10 +136,10 @@ class _Search:
 
     def _follow(self, transaction: Transaction, match: Decision[Match]) -> None:
         named = (self.books.find_document(name) for name in match.body.documents)
-        documents = [each for each in dict.fromkeys(_current(each) for each in named if each) if each.counts]
+        documents = [each for each in dict.fromkeys(each.successor for each in named if each) if each.counts]
         if not documents or (transaction.verdict and transaction.verdict.returned):
             return
-        rest, booking = match.body.rest, self.bookings.get(transaction.number)
+        rest, booking = match.body.rest, self.books.bookings.get(transaction.number)
         if not rest and booking and booking.number > match.number:
             rest = rest_by_booking(self.books, transaction, documents, booking.body) or ""
         allocate(self.books, transaction, documents, say("Matched by a person."), rest=rest, decision=match.number)
@@ -155,8 +147,8 @@ class _Search:
 
     def _credible(self, transaction: Transaction, named: list[Document]) -> list[Document]:
         """A number alone can be a coincidence, so the party, the amount or the wording must agree too."""
-        documents = list(dict.fromkeys(map(_current, named)))
-        numbers = {_current(each).id: each.invoice.number for each in named}
+        documents = list(dict.fromkeys(each.successor for each in named))
+        numbers = {each.successor.id: each.invoice.number for each in named}
         known = [each for each in documents if is_party_of(transaction, each)]
         for choice in (known, documents, *([each] for each in known or documents)):
             weak = any(len(squeezed(numbers[each.id])) < 4 for each in choice) and choice != known
@@ -269,7 +261,7 @@ class _Search:
 
     def by_refunded_sale(self) -> None:
         for refund, sale in refunded_sales(self.books):
-            if refund.verdict is None and refund.number not in self.matches and sale.number in self.paid:
+            if refund.verdict is None and refund.number not in self.books.matches and sale.number in self.paid:
                 documents = self._refunded(refund, self.paid[sale.number])
                 self._allocate(refund, documents, say("It refunds {sale}.", sale=sale.id))
 

@@ -9,7 +9,6 @@ from msgspec import Meta, Struct
 from voran.agents.models import AgentRun
 from voran.agents.refusals import Code, Refusal
 from voran.agents.workflow import Answer, Confidence, Context, Effect, Plan, Schema, Task, Workflow
-from voran.books.decisions import Booking, Match
 from voran.books.ledger import Basis, Books, Transaction
 from voran.books.proposing.transactions import Reason, RecordId
 from voran.books.store import books_of
@@ -78,8 +77,8 @@ def _documents(run: AgentRun) -> list[str]:
 
 def _answers(company: Company, runs: Sequence[AgentRun]) -> dict[int, Answer]:
     books, answers = books_of(company), {}
-    matched = books.latest(Match, lambda match: (match.transaction,))
-    booked = books.latest(Booking, lambda booking: (booking.subject,))
+    matched = books.matches
+    booked = books.bookings
     for run in runs:
         if row := books.find_transaction(run.subjects[0]):
             match, booking = matched.get(row.number), booked.get(row.number)

@@ -50,7 +50,7 @@ class Survey:
 
     @cached_property
     def standing(self) -> dict[int, Decision[Proposal]]:
-        return self.books.latest(Proposal, lambda proposal: proposal.subjects)
+        return self.books.proposals
 
     def due(self, rows: list[Transaction]) -> list[Group]:
         """First those whose accepted proposal no longer holds, then those that wait."""

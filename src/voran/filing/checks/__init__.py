@@ -18,6 +18,7 @@ _OF_A_PERIOD: tuple[Check, ...] = (
     records.customers_vat_ids,
     statements.coverage,
     statements.balances,
+    statements.seams,
     statements.twin_accounts,
     postings.batches,
     feeds.feeds,

@@ -10,12 +10,13 @@ from voran.books.decisions import ProviderFees
 from voran.books.entries import fee_of
 from voran.books.ledger import Account, Transaction
 from voran.books.parties import party_key
+from voran.books.seams import perhaps_two
 from voran.books.standing import FEE_TREATMENTS
 from voran.filing.blockers import Finding, Item, Severity, transaction_item
 from voran.filing.case import Case
 from voran.filing.checks.feeds import synced_days
 from voran.text import Money, Text, say
-from voran.vat.money import tax_on
+from voran.vat.money import tax_in, tax_on
 
 _IMPORT = "voran import STATEMENT"
 
@@ -68,6 +69,21 @@ def balances(case: Case) -> Iterator[Finding]:
                     amount=Money(found.cents, found.currency),
                 )
                 yield T.BALANCE_MISMATCH, Severity.BLOCKING, _item(case, account, reason, cents=found.cents)
+
+
+def seams(case: Case) -> Iterator[Finding]:
+    """Only where a second payment would change a figure."""
+    doubts = [doubt for account in case.books.accounts.values() for doubt in perhaps_two(account, case.period)]
+    counted = {entry.source for entry in case.entries} if doubts else set()
+    reason = say(
+        "One export ends and the next begins on this day, and both show this payment. It counts once. "
+        "If it was made twice, import an export that spans the day."
+    )
+    for doubt in {each.transaction.number: each for each in doubts}.values():
+        row = doubt.transaction
+        if row.id in counted or (row.cents > 0 and row.number in case.books.paid_by):
+            item = transaction_item(row, reason, _IMPORT, abs(tax_in(row.gross, 19)))
+            yield T.BANK_STATEMENT_GAP, Severity.BLOCKING if doubt.likely else Severity.WARNING, item
 
 
 def twin_accounts(case: Case) -> Iterator[Finding]:
