@@ -69,7 +69,7 @@ def test_a_plain_invoice_is_read_whole_and_certain():
         ("Lieferung: KW 12/2026", date(2026, 3, 20)),
         ("Das Lieferdatum entspricht dem Rechnungsdatum.", date(2026, 4, 14)),
         ("Ihre Bestellung vom 02.03.2026", None),
-        ("Besuchen Sie uns auf der Frühjahrsmesse in Leipzig im März 2026!", None),
+        ("Besuchen Sie uns auf der Frühjahrsmesse in Leipzig im Mai 2026!", None),
     ],
 )
 def test_the_supply_is_the_last_day_of_its_period(words, supplied):

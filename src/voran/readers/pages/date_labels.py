@@ -16,6 +16,7 @@ class Use(Enum):
     ORDERED = auto()
     SUPPLIED = auto()
     PERIOD_END = auto()  # of a span with no label
+    SUBJECT = auto()  # a period that the invoice says it is for
     ITEM = auto()
     DUE = auto()
     OTHER = auto()
@@ -63,9 +64,10 @@ _USES = [
         ),
         (
             Use.DUE,
-            r"fa?e?llig|zahlbar|zahlungs(?:ziel|termin|frist)|\bdue\b|echeance|verval|scadenza|vencim|platnosci|splatnosti|payable"
-            r"|u?e?berweis|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
-            r"|a payer|zahlen|limite|forfal|erapaiva|hatarido|auto-?pay",
+            r"fa?e?llig|zahlbar|zahlungs?(?:ziel|termin|frist| bis)|\bdue\b|echeance|verval|scadenza|vencim"
+            r"|platnosci|splatnosti|payable|u?e?berweis"
+            r"|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
+            r"|a payer|zahlen|limite|forfal|erapaiva|hatarido|auto-?pay|\bvoor\W*$",
         ),
         (Use.PAID, r"\bpaid\b|bezahlt|zahl(?:ungs)?(?:datum|eingang)|payment date|kaufdatum|transaction date"),
         (Use.ORDERED, r"bestell|auftrag|\border|commande|buchungs|gebucht|book(?:ed|ing)|angebot"),
@@ -76,7 +78,7 @@ _USES = [
         ),
         (
             Use.DATED,
-            r"(?:^|\W)(?:datum|date|dat|data|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$"
+            r"(?:^|\W)(?:datum|date|dat|dat[ao]|fecha)(?:\W+(?:uhr)?zeit|\W+time)?\W*$"
             r"|^dated\W*$|^(?:\d{4,5} )?[^\d,]{2,30}, ?(?:den|am|le)? ?$",
         ),
     )

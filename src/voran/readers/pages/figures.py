@@ -34,11 +34,12 @@ OLD_BALANCE = (
     r"|offene posten|aus (?:dem )?vormonat|alter saldo|ruckstand|solde (?:precedent|anterieur)|ancien solde|vorig saldo"
     r"|(?:last|previous) bill\b|saldo (?:anterior|precedente|ihres kontos)|vorheriger saldo|altforderung"
 )
+INSURANCE_TAX = r"vers(?:icherungs?|\.)?-? ?st(?:euer|\b)|insurance (?:premium )?tax"
 TAX_WORD = (
     r"(?:(?<![a-z])(?:m[wu]\.?-?st|u\.?st|vat|tva|btw|iva|gst|hst|moms|ptu|dph|pdv|ddv|kdv|mva|alv"
     r"|igst|cgst|sgst|tax(?:es?)?|steuern?)"
     r"(?![a-z])|mehrwertst|umsatzst(?!euer ?(?:frei|befreit))|steuer(?:betrag|anteil|summe)|(?:mwst|ust)(?:betrag|satz)"
-    r"|gesamtsteuer|versicherungs?-?steuer|vers\.?-?st|omzetbelasting|imposta|eust\b)"
+    rf"|gesamtsteuer|{INSURANCE_TAX}|omzetbelasting|imposta|eust\b)"
 )
 WITHHELD = r"einbehalt|retention|retenue|ritenuta|retencion|\birpf\b|withh[eo]ld|haftrucklass|deckungsrucklass"
 _TOTAL_WORD = (
@@ -105,8 +106,10 @@ _ROLES = [
         ),
         (
             Role.GROSS,
-            r"(?:rechnungs|gesa[mn]t|end|gutschrifts?|erstattungs|storno|auszahlungs)-? ?(?:end)?(?:betrag|summe|preis)"
-            r"|rechnungs(?:beitrag|total|wert)|grand total|(?:invoice|order|credit|factuur) ?(?:tota+l|amount|bedrag)"
+            r"(?:rechnungs|gesa[mn]t|end|gutschrifts?|erstattungs|storno|auszahlungs|abschlags)"
+            r"-? ?(?:end)?(?:betrag|summe|preis)"
+            r"|rechnungs(?:beitrag|total|wert)|grand total"
+            r"|(?:invoice|order|credit|factuur) ?(?:tota+l|amount|bedrag|value)"
             r"|total (?:amount|for this|invoice|facture|factura|credit|refund|price|documento)|totaalbedrag|ogolem",
         ),
         (
@@ -142,6 +145,12 @@ class Figure:
     @property
     def size(self) -> int:
         return abs(self.cents)
+
+    @property
+    def stands_alone(self) -> bool:
+        """In a cell of its own or after a short label, and not in a sentence."""
+        cell = self.span.cell
+        return cell.end - self.span.end < 6 and self.span.start - cell.start < 30
 
     @property
     def place(self) -> tuple[int, int]:
@@ -338,6 +347,8 @@ def _share_label(first: Figure, group: list[Figure]) -> None:
 def _role_from_around(figure: Figure, row: FigureRow, headers: _Headers) -> Role:
     """From the words that follow it, or those right above where it stands alone."""
     after = figure.span.after.split("\t")[0][:30]
+    if re.search(rf"{_WITH}\W*$", figure.label) and re.match(rf"\W*(?:eur )?(?:[\d.,]+ ?% )?{TAX_WORD}", after):
+        return Role.TAX  # "(inkl. 62,11 € MwSt.)"
     if (
         len(row.figures) == 1
         and len(figure.label) < 25

@@ -23,14 +23,14 @@ _VAT_LABEL = re.compile(r"\buid|ust|vat|tva|btw|iva|nip|steuer|mwst|tax")
 _TAX_NUMBER = re.compile(
     r"(?:steuer-? ?(?:nummer|nr)|\bst\.?-? ?nr|tax (?:number|no))\W{0,4}(\d{2,5}(?:[/ ]\d{2,5}){1,3}|\d{10,13})(?!\d)"
 )
-_IBAN = re.compile(r"(?:(?<![A-Z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11,30}")
+# Matches may overlap, since a VAT ID just before an IBAN looks like the start of one.
+_IBAN = re.compile(r"(?:(?<![A-Z0-9])|(?<=IBAN))(?=([A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11,30}))")
 _IBAN_LENGTHS = {"DE": 22, "AT": 20, "CH": 21, "NL": 18, "FR": 27, "IT": 27, "BE": 16, "LU": 20, "GB": 22, "IE": 22}
 _ADDRESSEES = re.compile(
     r"\bihre?r?\b|\byour\b|\buw\b|votre|kunde|customer|client|(?<!ver)kaufer|buyer|empfanger|recipient"
 )
-_DEBITED = re.compile(
-    r"lastschrift|abbuch|abgebucht|\bbuchen|einzug|eingezogen|ziehen|mandat|ihre[ms]? konto|debit|your account"
-)
+DEBITED = re.compile(r"lastschrift|abbuch|abgebucht|\bbuchen|einzug|eingezogen|ziehen|mandat|belast|debit")
+_THEIR_ACCOUNT = re.compile(rf"{DEBITED.pattern}|ihre[ms]? konto|your account|ihre iban")
 
 
 class Identifier(NamedTuple):
@@ -55,13 +55,13 @@ def identifiers(document: Document) -> Iterator[Identifier]:
             span = line.span(*match.span(1))
             yield Identifier("tax_number", match[1], span, bool(_ADDRESSEES.search(_label(document, span))))
         for match in _IBAN.finditer(line.text):
-            if value := _iban(match[0].replace(" ", "")):
-                span = line.span(*match.span())
+            if value := _iban(match[1].replace(" ", "")):
+                span = line.span(*match.span(1))
                 above = [cell.low for cell in islice(document.column(span.cell, -1, 0.8), 3)]
                 # An account named further up has used up the words about it.
                 near = takewhile(lambda low: not _IBAN.search(low.upper()), above)
                 context = " ".join([*near, _label(document, span), span.after[:40]])
-                yield Identifier("iban", value, span, bool(_DEBITED.search(context) or "ihre iban" in context))
+                yield Identifier("iban", value, span, bool(_THEIR_ACCOUNT.search(context)))
 
 
 def _iban(text: str) -> str:

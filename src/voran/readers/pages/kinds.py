@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from voran.errors import Unreadable
-from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.layout import Document, Line, Span
 from voran.readers.pages.values import amounts_in
 from voran.readers.records import Doubt, InvoiceKind
 from voran.text import say
@@ -30,14 +30,16 @@ _TITLES = {
     "prepayment": r"(?:\d\. ?)?(?:abschlags?|anzahlungs|vorauszahlungs|akonto|vorschuss)-?rechnung"
     r"|(?:prepayment|advance(?: payment)?|deposit|down payment) invoice|facture d'acompte",
     "self-billed": r"self[- ]?bill(?:ing|ed)(?: invoice)?|autofactur\w+",
-    "invoice": r"[a-z-]{0,20}rechnung|(?:tax |vat |commercial |sales )?invoice|facture|factuur|fattura|fa[ck]tura"
-    r"|fatura|parcella|szamla|lasku|(?:honorar|kosten|gebuhren)note|kassen(?:bon|beleg)|(?:online|handy)-ticket",
+    "invoice": r"(?!(?:zwischen|hoch|um|ver|muster|probe|beispiel)rechnung)[a-z-]{0,20}rechnung"
+    r"|(?:tax |vat |commercial |sales )?invoice|facture|factuur|fattura|fa[ck]tura"
+    r"|fatura|parcella|szamla|lasku|liquidation"
+    r"|(?:honorar|kosten|gebuhren)note|kassen(?:bon|beleg)|(?:online|handy)-ticket",
     "quote": r"angebot|(?:unverbindliche )?kostenschatzung|preventivo|presupuesto|oferta"
     r"|kosten(?:vor)?anschlag|(?:auftrags|bestell|buchungs|reservierungs)besta?e?tigung|lieferschein"
     r"|quot(?:e|ation)|estimate|order confirmation|purchase order|delivery note|packing (?:slip|list)|devis|offerte"
     r"|bon de (?:livraison|commande)",
-    "receipt": r"(?:payment )?receipt|zahlungs(?:besta?e?tigung|beleg|quittung|eingang|avis)|payment confirmation"
-    r"|remittance advice|quittung|kundenbeleg",
+    "receipt": r"(?:payment |sales )?receipt|zahlungs(?:besta?e?tigung|beleg|quittung|eingang|avis)"
+    r"|payment confirmation|remittance advice|quittung|kundenbeleg",
 }
 _TITLE = re.compile(
     r"\W*(?:(?:ihre?|unsere?|your|kopie|copy|duplikat|original|betreff:?|subject:?) ?)?(?:"
@@ -56,11 +58,13 @@ _AFTER_TITLE = (
 )
 _ASKS_PAYMENT = re.compile(r"u?e?berweisen sie|zahlbar (?:bis|inner|sofort)|please (?:pay|remit)")
 _DEMANDS = re.compile(r"rechnungs-?(?:betrag|datum|nummer|nr)|invoice (?:number|no|date|total)|u?e?berweisen sie")
+_NUMBERED = re.compile(r"(?:rechnungs-?(?:datum|nummer|nr)|invoice (?:number|no|date))\W{1,4}\S*\d")
+_ANY_INVOICE = re.compile(rf"(?<![a-z])(?:{_TITLES['invoice']})(?![a-z-]| n[ru])")
 _REFUND = re.compile(
     r"storn|retoure|ruck(?:gabe|sendung|nahme|erstatt)|erstatt|reklam|korrektur|nachlass|kulanz|mangel|bonus|\(381\)"
     r"|(?:zur?|auf|unsere|der|ursprungs|original|bezug)\W{0,2}rechnung|rechnungs?-?(?: ?nr|nummer)"
 )
-_NOT_AN_INVOICE = re.compile(r"(?:dies|dieses \w+) ist keine rechnung|this is not an invoice")
+_NOT_AN_INVOICE = re.compile(r"(?:dies|dieses \w+) ist (?:keine rechnung|kein beleg)|this is not an invoice")
 # What views of an e-invoice print in place of a title.
 _TYPE_LABEL = re.compile(
     r"(?:(?:rechnungs|dokument(?:en)?|beleg)-?(?:art|typ)|(?:invoice|document) type|type ?code"
@@ -97,6 +101,7 @@ _TURNED = re.compile(
     r"|storn\w* (?:wir )?(?:der|die|unserer?|zur?) gutschrift|cancel\w* (?:of )?(?:our |the )?credit note",
     re.MULTILINE,
 )
+NO_INVOICE = Doubt("kind", say("Nothing on the page says that it is an invoice or a receipt."))
 _MAYBE_CREDIT = Doubt("sign", say("This may be an invoice or a credit note."))
 _MAYBE_REMINDER = Doubt("kind", say("This may be an invoice, or only a reminder."))
 _KINDS = {
@@ -133,11 +138,12 @@ def sort_of(document: Document) -> Sort:
     if not headed and _UNPAID.search(" ".join(document.low.split())):
         return Sort(InvoiceKind.REMINDER, doubts=(_MAYBE_REMINDER,))
     turned = (_MAYBE_CREDIT,) if _TURNED.search(document.low) else ()
-    if not titles:
+    if titles.keys() <= {"invoice"} and all(map(_is_label, titles.values())):
         hinted = _hinted_credit(document)
-        return Sort(
-            InvoiceKind.INVOICE, bool(hinted) and _heads_return(document), titled=False, doubts=hinted or turned
-        )
+        titled = any(_ANY_INVOICE.search(cell.low) for cell in _large_cells(document))
+        foreign = not (titled or document.is_roll) and _other_heading(document)
+        doubts = hinted or turned or ((NO_INVOICE,) if foreign else ())
+        return Sort(InvoiceKind.INVOICE, bool(hinted) and _heads_return(document), titled=titled, doubts=doubts)
     name = _leading(titles, document)
     doubts = _kind_doubts(name, titles, document) or turned
     if name == "self_billed" or (name == "credit" and "gutschrift" in titles[name].low):
@@ -160,10 +166,13 @@ def _titles(document: Document) -> dict[str, Span]:
             if not match or not (name := match.lastgroup):
                 continue
             rest = cell.low[match.end() :]
+            if name in ("quote", "receipt") and re.match(r" ?(?:und|and|[&/+]) ?(?:rechnung|invoice)\b", rest):
+                name, rest = "invoice", ""
             labelled = re.match(rf"\W*{_AFTER_TITLE}", rest) and not any(amounts_in(line.low[cell.start :]))
             # Lower down, and in rows of headers, such words belong to items and terms.
             plain = labelled and (name == "invoice" or (priced_lines < 2 and (len(line.cells) < 4 or rest)))
             larger = name not in found or cell.height > 1.1 * found[name].height
+            larger = larger or (name == "invoice" and _is_label(found[name]) and not _is_label(cell))
             if larger and (_is_large(cell, document) or (plain and not (cell.text[0].islower() and rest))):
                 found[name] = cell
         priced_lines += any(amounts_in(line.low))
@@ -179,6 +188,12 @@ def _stated_types(document: Document) -> Iterator[Span]:
             if under := document.below(line.span(*label.span()).cell):
                 yield under
             return  # later ones are those of cited documents
+
+
+def _is_label(cell: Span) -> bool:
+    """Letters about an invoice print "Rechnungsnummer" too, and lists of invoices a header "Rechnung Nr."."""
+    is_header = len(cell.line.cells) > 3 and not re.search(r"\d", cell.line.low)
+    return is_header or bool(re.match(r"rechnungs-?n|invoice number", cell.low))
 
 
 def _is_large(cell: Span, document: Document) -> bool:
@@ -198,7 +213,7 @@ def _leading(titles: dict[str, Span], document: Document) -> str:
 
 def _kind_doubts(name: str, titles: dict[str, Span], document: Document) -> tuple[Doubt, ...]:
     """Taking an invoice for a quote drops it from the books, and taking it for a credit note turns its sign."""
-    if name == "quote" and not _is_large(titles[name], document) and _DEMANDS.search(document.low):
+    if name == "quote" and not _heads_quote(titles[name], document):
         return (Doubt("kind", say("This may be an invoice, or only a quote or a delivery note.")),)
     sure = _is_large(titles[name], document) or re.search(r"\d{3}", titles[name].line.low) or "invoice" not in titles
     if name == "credit" and not sure and not _is_negative(document):
@@ -210,20 +225,39 @@ def _kind_doubts(name: str, titles: dict[str, Span], document: Document) -> tupl
     return _hinted_credit(document) if name in ("invoice", "receipt") else ()
 
 
+def _heads_quote(title: Span, document: Document) -> bool:
+    """Invoices cite quotes and delivery notes in small type too, but under a larger title or with a demand."""
+    if _is_large(title, document):
+        return not _NUMBERED.search(document.low)
+    cited = re.search("lieferschein|:", title.low)
+    return not (cited or _other_heading(document) or _DEMANDS.search(document.low))
+
+
+def _other_heading(document: Document) -> bool:
+    """Whether a line in large type stands between the first address and the first amount."""
+    below = list(dropwhile(lambda line: not re.search(r"\b\d{4,5} [a-z]{3}", line.low), _head(document)))[1:]
+    worded = (line for line in below if len(line.cells) == 1 and re.search("[a-z]{5}", line.low))
+    return any(_is_large(line.cells[0], document) for line in worded)
+
+
+def _head(document: Document) -> Iterator[Line]:
+    return takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
+
+
+def _large_cells(document: Document) -> list[Span]:
+    return [cell for line in document.lines[:30] for cell in line.cells if _is_large(cell, document)]
+
+
 def _hinted_credit(document: Document) -> tuple[Doubt, ...]:
     """A word such as "Gutschrift" or "Rücknahme" heads amounts without a sign, however small it is set."""
-    head = takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
-    large = (cell for line in document.lines[:30] for cell in line.cells if _is_large(cell, document))
-    hinted = any(re.search(_TITLES["credit"], cell.low) for cell in large) or any(
-        _names_credit(cell) for line in head for cell in line.cells
-    )
+    large = any(re.search(_TITLES["credit"], cell.low) for cell in _large_cells(document))
+    hinted = large or any(_names_credit(cell) for line in _head(document) for cell in line.cells)
     return (_MAYBE_CREDIT,) if hinted and not _is_negative(document) else ()
 
 
 def _heads_return(document: Document) -> bool:
     """A till prints "Warenrücknahme" on a line of its own, above all amounts. An exchange may go either way."""
-    head = takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
-    return any(_RETURN.fullmatch(line.low) and not re.search(r"umtausch|\w \w", line.low) for line in head)
+    return any(_RETURN.fullmatch(line.low) and not re.search(r"umtausch|\w \w", line.low) for line in _head(document))
 
 
 def _names_credit(cell: Span) -> bool:

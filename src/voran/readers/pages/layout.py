@@ -13,7 +13,7 @@ from typing import NamedTuple
 # Patterns run on one line at a time; this bounds what the worst of them can cost.
 LONGEST_LINE = 400
 _LEADER = re.compile(r"(?<![._])[._]{3,}(?=\s?[^._])")
-_SPACED_OUT = re.compile(r"(?<!\S)(?:[^\W\d] ){4,}[^\W\d](?!\S)")
+_SPACED_OUT = re.compile(r"(?<!\S)-?(?:[^\W\d][ -]){4,}[^\W\d]-?(?!\S)")
 
 
 class Piece(NamedTuple):
@@ -159,7 +159,14 @@ class Document:
             cell = max(line.cells, key=span.overlap)
             if span.overlap(cell) > 0:
                 yield (last := cell)
+            elif abs(index - span.line.index) == 1 and _is_table(*(span.line, line)[::step]):
+                yield (last := line.cells[sum(each.end <= span.start for each in span.line.cells)])
             index += step
+
+
+def _is_table(headers: Line, values: Line) -> bool:
+    """Then the cells belong together in their order, even if a header keeps left and its value right."""
+    return len(headers.cells) == len(values.cells) > 2 and not re.search(r"\d", headers.text)
 
 
 def rows(pieces: Iterable[Piece]) -> list[list[Piece]]:
@@ -214,12 +221,12 @@ def _closed_up(row: list[Piece]) -> list[Piece]:
         if single and len(run) > 4:
             joined.append(run[0]._replace(text="".join(piece.text for piece in run), right=run[-1].right))
         else:
-            joined += [_without_spacing(piece) if " " in piece.text else piece for piece in run]
+            joined += [_without_spacing(piece) if len(piece.text) > 8 else piece for piece in run]
     return joined
 
 
 def _without_spacing(piece: Piece) -> Piece:
-    return piece._replace(text=_SPACED_OUT.sub(lambda word: word[0].replace(" ", ""), piece.text))
+    return piece._replace(text=_SPACED_OUT.sub(lambda word: re.sub("[ -]", "", word[0]), piece.text))
 
 
 def _bounded(row: list[Piece]) -> Iterator[list[Piece]]:

@@ -1,7 +1,7 @@
 """The document's own number, and the numbers of invoices that it cites."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -91,10 +91,11 @@ class Numbered(NamedTuple):
 
 class Numbers(NamedTuple):
     own: str
-    rivals: list[str]
     cited: list[str]
-    weak: bool  # hard to read, or under a label that other numbers also get
-    several: bool  # later pages are another invoice
+    rivals: Sequence[str] = ()
+    of_invoice: bool = False  # its label calls it an invoice's
+    weak: bool = False  # hard to read, or under a label that other numbers also get
+    several: bool = False  # later pages are another invoice
 
 
 def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> Numbers:
@@ -110,7 +111,7 @@ def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> N
             if one.rank in (Rank.INVOICE, Rank.TITLE)
         ]
     if not own:
-        return Numbers("", [], _distinct(found), False, False)
+        return Numbers("", _distinct(found))
     best = min(own, key=lambda one: _standing(one, credit=credit))
     rivals = [one for one in own if one.number != best.number and _is_rival(one, best, credit=credit)]
     rivals += [one for one in own[:10] if one.number != best.number and _heads_page(document, one, best)]
@@ -127,7 +128,8 @@ def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> N
     bare = best.rank is Rank.BARE and not (titled and not best.cited and _is_beside_date(document, best.span))
     mentioned = best.in_sentence and not repeated and any(dates_in(best.span.after[:30]))  # as one cites another
     period = best.rank in _TITLES and "abrechnung" in best.span.before and bool(_PERIOD.fullmatch(best.span.low))
-    return Numbers(best.number, _distinct(rivals), _distinct(cited), bare or mentioned or period or unsure, several)
+    weak = bare or mentioned or period or unsure
+    return Numbers(best.number, _distinct(cited), _distinct(rivals), best.rank <= Rank.TITLE, weak, several)
 
 
 def _is_subject(one: Numbered) -> bool:

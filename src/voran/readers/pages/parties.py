@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from voran.readers.pages.addresses import LEGAL_FORM, Address, addresses, is_name
-from voran.readers.pages.identifiers import Identifier, identifiers
+from voran.readers.pages.identifiers import DEBITED, Identifier, identifiers
 from voran.readers.pages.layout import Document, Span, fold
 from voran.readers.records import Doubt, Party
 from voran.text import say
@@ -43,7 +43,7 @@ class Parties(NamedTuple):
     doubts: tuple[Doubt, ...]
 
 
-def parties(document: Document, own: Party | None, *, self_billed: bool) -> Parties:
+def parties(document: Document, own: Party | None, *, self_billed: bool, credit: bool) -> Parties:
     found = addresses(document)
     entities = _entities([address for address in found if address.role != "delivery"] or found, document, own)
     marks = list(identifiers(document))
@@ -54,11 +54,9 @@ def parties(document: Document, own: Party | None, *, self_billed: bool) -> Part
     _hand_out(marks, issuer, addressee, own, self_billed=self_billed)
     seller, buyer = (addressee, issuer) if self_billed else (issuer, addressee)
     delivered = next((_country_of(a) for a in found if a.role == "delivery" and not _is_payee(a, document)), "")
-    doubts = (
-        ()
-        if not own or _is_clear(issuer, addressee, document)
-        else (Doubt("parties", say("The page leaves open who is the seller and who the buyer.")),)
-    )
+    settles_up = addressee.is_own and not (self_billed or credit) and _is_paid(addressee, document)
+    unsure = own and (settles_up or not _is_clear(issuer, addressee, document))
+    doubts = (Doubt("parties", say("The page leaves open who is the seller and who the buyer.")),) if unsure else ()
     return Parties(_party(seller, own, document), _party(buyer, own, document), delivered, doubts)
 
 
@@ -268,6 +266,8 @@ def _hand_out(
             owner = mine
         elif own and mine.is_own and country and (own.vat_id or country != "DE"):
             owner = other
+        elif own and own.tax_number and addressee.is_own and mark.sort == "tax_number":
+            owner = issuer
         elif mark.addressees or (self_billed and mark.sort == "iban"):
             owner = addressee
         elif blocks and mark.sort != "iban":
@@ -330,7 +330,20 @@ def _is_clear(issuer: Entity, addressee: Entity, document: Document) -> bool:
     if addressee.is_own:
         return bool(issuer.identifiers) or (bool(issuer.addresses) and not _has_private_mark(addressee))
     stray = [mark for mark in addressee.identifiers if not (mark.addressees or _is_in_block(mark, [addressee]))]
-    return bool(addressee.name) + _has_private_mark(issuer) + (not stray) >= 2
+    if _has_private_mark(issuer):
+        return bool(addressee.name) or not stray
+    # Two blocks with the company's VAT ID under its own are just what a foreign supplier prints.
+    as_sender = any(
+        each.role or each.inline or not each.first.line.index or _in_footer(each.first, document)
+        for each in issuer.addresses
+    )
+    return as_sender and bool(addressee.name) and not stray
+
+
+def _is_paid(addressee: Entity, document: Document) -> bool:
+    """One who settles up with a supplier, as a publisher does, prints the supplier's tax number or account."""
+    sorts = {mark.sort for mark in addressee.identifiers}
+    return "tax_number" in sorts or ("iban" in sorts and not DEBITED.search(document.low))
 
 
 def _has_private_mark(entity: Entity) -> bool:

@@ -13,7 +13,8 @@ _PERIOD = re.compile(
     rf"|(?:\bq(?=\d)|(?=\d\. ?quartal))(?P<quarter>[1-4])(?:\. ?quartal)?[ /-]+(?P<y2>{YEAR})"
     rf"|(?<![a-z])(?P<name>{MONTH})(?![a-z])(?:\.? ?(?P<y3>{YEAR})(?!\d))?"
     rf"|(?<![\d./-])(?:\d\d? ?- ?)?(?P<month>\d\d?) ?[/.] ?(?P<y4>{YEAR})(?![\d/-])"
-    rf"|(?<![\d./-])(?P<day>\d\d?)\.(?P<of>\d\d?)\.(?! ?\d)"
+    rf"|(?<![\w./-])(?P<month2>\d\d)/(?P<y6>\d\d)(?![\w./-])"
+    rf"|(?<![\d./-])(?P<day>\d\d?)\.(?P<of>\d\d?)\.(?! ?(?:- ?|bis )?\d)"
     rf"|(?:(?<=jahr )|(?<=jahr: )|(?<=zeitraum: )|(?<=zeitraum\t))(?P<y5>{YEAR})(?![\d/-])"
 )
 
@@ -22,7 +23,8 @@ class Period(NamedTuple):
     start: int
     end: int
     last_day: date
-    in_words: bool  # a month or quarter with its year, which means a period even without a label
+    has_year: bool
+    plain: bool  # with its year, and not in digits alone, so it means a period even without a label
 
 
 def periods_in(low: str, issued: date | None) -> Iterator[Period]:
@@ -31,14 +33,15 @@ def periods_in(low: str, issued: date | None) -> Iterator[Period]:
     for match in _PERIOD.finditer(low):
         if any(match.start() in span or match.end() - 1 in span for span in taken):
             continue
-        year = next(filter(None, (match[f"y{n}"] for n in "12345")), None)
+        year = next(filter(None, (match[f"y{n}"] for n in "12345")), match["y6"] and "20" + match["y6"])
         if year:
             day = _last_day(match, int(year))
         else:
             options = [_last_day(match, issued.year + step) for step in (1, 0, -1)] if issued else []
             day = next((day for day in options if issued and day and (day - issued).days < 70), None)
         if day:
-            yield Period(*match.span(), day, bool(year and (match["name"] or match["quarter"])))
+            worded = match["name"] or match["quarter"] or match["week"]
+            yield Period(*match.span(), day, bool(year), bool(year and worded))
 
 
 def _last_day(match: re.Match[str], year: int) -> date | None:
@@ -46,5 +49,5 @@ def _last_day(match: re.Match[str], year: int) -> date | None:
         return date.fromisocalendar(year, int(match["week"]), 5) if 1 <= int(match["week"]) <= 52 else None
     if match["day"]:
         return valid_date(str(year), int(match["of"]), int(match["day"]))
-    month = MONTHS.get(match["name"]) or int(match["month"] or 3 * int(match["quarter"] or 4))
+    month = MONTHS.get(match["name"]) or int(match["month"] or match["month2"] or 3 * int(match["quarter"] or 4))
     return date(year, month, calendar.monthrange(year, month)[1]) if 1 <= month <= 12 else None

@@ -20,7 +20,8 @@ _OTHER_COLUMN = re.compile(r"bisher|vorher|\balt\b|vorjahr|vormonat|kumul|previo
 _OTHER_MATTER = re.compile(
     r"ursprunglich|bisher (?:be|abge)rechnet|(?:originally|previously) (?:billed|invoiced)"
     r"|(?:against|original) invoice|(?:vor|before) (?:der )?[ck]orre[ck]t"
-    r"|przed korekt|aller raten|vertrags(?:summe|wert)|(?:contract|project) (?:total|value|sum)|umsatz seit|kumuliert"
+    r"|przed korekt|aller raten|(?:auftrags|vertrags)(?:summe|wert)|(?:contract|project) (?:total|value|sum)"
+    r"|umsatz seit|kumuliert"
 )
 _OUTLAY = re.compile(r"auslag|gebuhr|kosten|anbieter|porto|pfand|abgabe|taxe|\bfees?\b|disburs|expenses|third.party")
 _DISCOUNT = re.compile(r"nachlass|rabatt|discount|remise|korting|sconto|descuento")

@@ -5,13 +5,15 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from voran.readers.pages.certainty import SMALL_INVOICE
 from voran.readers.pages.dates import with_dates
 from voran.readers.pages.figures import Role, figure_rows
-from voran.readers.pages.kinds import Sort, sort_of
+from voran.readers.pages.kinds import NO_INVOICE, Sort, sort_of
 from voran.readers.pages.layout import Document
 from voran.readers.pages.numbers import Numbers, numbers
 from voran.readers.pages.parties import parties
-from voran.readers.pages.sums import SMALL_INVOICE, with_sums
+from voran.readers.pages.sums import with_sums
+from voran.readers.pages.totals import NO_TAX_DUE
 from voran.readers.pages.values import as_rate
 from voran.readers.records import Doubt, Invoice, InvoiceKind, Party
 from voran.text import Text, say
@@ -22,12 +24,15 @@ _SKONTO = re.compile(
     rf"{_PERCENT}\s(?:skonto|cash discount|early payment discount|d'escompte)"
     rf"|(?:skonto|escompte)[^%\d\n]{{0,20}}{_PERCENT}"
 )
+_BILLS = re.compile(
+    r"berechnen? (?:wir|ich) ihnen|wie folgt in rechnung|(?:dein|ihre?|your) (?:beleg|quittung|receipt)"
+)
 _IMPORT_VAT = re.compile(r"einfuhrumsatzsteuer|\beust\b|\bb00\b|import vat")
 
 
 def read_document(document: Document, own: Party | None) -> Invoice:
     sort = sort_of(document)
-    sides = parties(document, own, self_billed=sort.self_billed)
+    sides = parties(document, own, self_billed=sort.self_billed, credit=sort.credit)
     cites = sort.credit or sort.self_billed or sort.kind is InvoiceKind.CORRECTION
     quote = sort.kind in (InvoiceKind.QUOTE, InvoiceKind.CUSTOMS)
     found = numbers(document, credit=cites, quote=quote, titled=sort.titled)
@@ -98,13 +103,19 @@ def _kind_doubts(invoice: Invoice, sort: Sort, found: Numbers, document: Documen
         return []
     if found.several:
         return [Doubt("kind", say("This file seems to hold several invoices. Import each as a file of its own."))]
-    if not sort.titled and not (
-        invoice.rates or found.own or (document.is_roll and re.search(r"steuer|mwst|\bust", document.low))
-    ):
-        return [Doubt("kind", say("Nothing on the page says that it is an invoice or a receipt."))]
+    if not (sort.titled or sort.doubts or _bills(invoice, found, document)):
+        return [NO_INVOICE]
     if _IMPORT_VAT.search(document.low) and _import_vat(document):
         return [Doubt("rates", say("This invoice passes on import VAT, which is declared apart from its own VAT."))]
     return []
+
+
+def _bills(invoice: Invoice, found: Numbers, document: Document) -> bool:
+    """Without a title. An order shows the same sums as an invoice, and a debit notice the same number."""
+    if document.is_roll:
+        return bool(re.search(r"steuer|mwst|\bust|\bvat\b", document.low))
+    itemised = invoice.rates or NO_TAX_DUE.search(document.low) or re.search("qty|quantit|menge", document.low)
+    return bool(itemised and (found.of_invoice or _BILLS.search(document.low)))
 
 
 def _import_vat(document: Document) -> list[int]:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from voran.readers.pages.figures import TOTALS, Figure, Role
 from voran.readers.pages.totals import Amounts, Totals, is_share, leads_to
+from voran.vat.money import tax_in
 
 _NO_MONEY = re.compile(r"menge|anzahl|qty|quantit|stunden|\bstd|hours|gewicht|weight|\bkg\b|rabatt|discount|skonto")
 _PRICE = re.compile(r"(?:preis|betrag|pauschale?|price|amount|prix|montant|prijs|bedrag)\W*(?:eur\W*)?$")
@@ -13,9 +15,24 @@ _BUYERS_TAX = re.compile(r"reverse.charge|steuerschuldner|btw verlegd|autoliquid
 
 def rival_totals(amounts: Amounts, best: Totals) -> list[int]:
     known = best.sizes | {0}
-    searches = (_in_other_columns, _under_other_labels, less_old_balance, _after_the_total)
+    searches = (_in_other_columns, _under_other_labels, less_old_balance, _below_the_total)
     found = [size for search in searches for size in search(amounts, best) if size not in known]
-    return [size for size in found if not (best.prepaid and is_share(size, best))] + _without_buyers_tax(amounts, best)
+    return [
+        *(figure.size for figure in best.odd if figure.role in TOTALS),
+        *(size for size in found if not (best.prepaid and is_share(size, best))),
+        *_with_payment(amounts, best),
+        *_without_buyers_tax(amounts, best),
+    ]
+
+
+def _with_payment(amounts: Amounts, best: Totals) -> list[int]:
+    """A page may show only its items, a payment and the rest. Then the items must add up to payment and rest."""
+    whole = amounts.unprinted_total
+    if best.parts or not whole:
+        return []
+    if whole != best.gross:
+        return [whole]
+    return [] if amounts.shown(whole) or whole in amounts.runs else [*amounts.sizes(Role.DUE)]
 
 
 def _in_other_columns(amounts: Amounts, best: Totals) -> Iterator[int]:
@@ -69,18 +86,43 @@ def less_old_balance(amounts: Amounts, best: Totals) -> Iterator[int]:
             yield abs(best.gross - left)
 
 
-def _after_the_total(amounts: Amounts, best: Totals) -> Iterator[int]:
-    """The sums may go on under words that are unknown here: to a lower price, or with a further section."""
+def _below_the_total(amounts: Amounts, best: Totals) -> Iterator[int]:
+    """The sums may go on under words that are unknown here. Arithmetic tells such an amount from a stray one."""
     last = max((figure.place for figure in amounts.shown(best.gross) if figure.role in TOTALS), default=None)
-    later = [figure for figure in amounts.figures if last and figure.place > last][:20]
-    for figure in later[:3]:
-        if figure.role is not Role.NONE:  # a cash discount or a payment explains what follows
-            break
-        if _PRICE.search(figure.label) and (not best.closes or amounts.shown(best.gross - figure.size)):
+    if not last:
+        return
+    later = [figure for figure in amounts.figures if figure.place > last][:40]
+    unnamed = [figure for figure in later if figure.role is Role.NONE]
+    steps = {figure.cents for figure in unnamed}
+    taxes = {figure.size for figure in later if figure.role is Role.TAX} - best.sizes
+    # Further down, a cash discount or a payment explains a lower price.
+    following = list(takewhile(lambda figure: figure.role in (Role.NONE, Role.TAX, Role.NET), later))
+    yield from _continued(amounts, best, last[0])
+    for figure in unnamed:
+        step = figure.size - best.gross
+        priced = _PRICE.search(figure.label) and (-step in steps or not best.closes)
+        on_page = figure.span.line.page == amounts.document.lines[last[0]].page
+        if (
+            any(tax_in(figure.size, part.rate) in taxes for part in best.parts)
+            or (figure in following and (step in steps or priced))
+            or (step > 0 and not best.closes and on_page and figure.stands_alone)
+        ):
             yield figure.size
-    if not best.closes:
-        sums = (best.gross + figure.size for figure in later if figure.role is Role.NONE and figure.cents > 0)
-        yield from (size for size in sums if any(each.role is Role.NONE for each in amounts.shown(size)))
+        elif figure.cents > 0 and not best.closes and best.gross + figure.cents in amounts.sizes(Role.NONE):
+            yield best.gross + figure.cents
+
+
+def _continued(amounts: Amounts, best: Totals, line: int) -> Iterator[int]:
+    """An amount that the lines right under the total lead to, each added or taken off."""
+    rows = {row.line.index: row for row in amounts.rows}
+    reached = {best.gross}
+    for row in takewhile(bool, map(rows.get, range(line + 1, line + 8))):
+        figure = row.figures[-1]
+        if figure.role is not Role.NONE:
+            return
+        if figure.size in reached:
+            yield figure.size
+        reached |= {size + sign * figure.size for size in reached for sign in (1, -1)}
 
 
 def _without_buyers_tax(amounts: Amounts, best: Totals) -> list[int]:

@@ -11,6 +11,8 @@ from itertools import product
 from voran.readers.pages.breakdown import Part, candidates, fits, item_sums, printed_rates
 from voran.readers.pages.figures import OLD_BALANCE, WITHHELD, Figure, FigureRow, Role
 from voran.readers.pages.layout import Document
+from voran.readers.pages.values import rates_in
+from voran.vat.money import tax_on
 
 # How well a label vouches for an amount as the gross total.
 _AS_GROSS = {Role.GROSS: 4, Role.TOTAL: 3, Role.DUE: 3, Role.PAID: 2, Role.SUBTOTAL: 1, Role.CASH: 0.5}
@@ -109,6 +111,10 @@ class Amounts:
 
     def shown(self, size: int) -> list[Figure]:
         return self.by_size.get(abs(size), [])
+
+    def gives_change(self, gross: int) -> bool:
+        """Whether what was handed over, less the change, is this total."""
+        return any(self.shown(gross + change) for change in self.sizes(Role.CHANGE) - {0})
 
     def is_rounding(self, gross: int, rest: int) -> bool:
         """By the issuer's own sums, or to five Rappen. On a scan it is more likely a misread digit."""
@@ -282,7 +288,7 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
     odd = []
     for figure in amounts.claims:
         size = figure.size
-        if size in known or (totals.prepaid and is_share(size, totals)):
+        if size in known or (totals.prepaid and is_share(size, totals)) or _is_less_skonto(amounts, figure, totals):
             continue
         rated = figure.role is Role.NET and "%" in figure.label
         if amounts.document.scanned and (rated or any(abs(size - other) <= 5 for other in known - {0})):
@@ -303,6 +309,12 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
         subtotals = amounts.by_role.get(Role.SUBTOTAL, [])[-1:]
         odd += [each for each in subtotals if each.size not in known and not leads_to(amounts, each, totals)]
     return odd
+
+
+def _is_less_skonto(amounts: Amounts, figure: Figure, totals: Totals) -> bool:
+    """As in a table of the terms of payment."""
+    rates = rates_in(figure.span.line.low) if "skonto" in amounts.document.low else []
+    return any(abs(totals.gross - tax_on(totals.gross, rate) - figure.size) <= 1 for rate in rates if rate <= 5)
 
 
 def leads_to(amounts: Amounts, subtotal: Figure, totals: Totals) -> bool:
