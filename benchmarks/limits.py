@@ -19,8 +19,8 @@ import pypdfium2
 from PIL import Image
 
 from tests.invoices import invoice_xml
+from tests.readers.exports import workbook
 from tests.readers.pages.typeset import photograph, saved, typeset
-from tests.readers.test_files import workbook
 from voran.readers import limits
 
 MEMORY, SECONDS, SECONDS_TO_REFUSE = 4096 * limits.MEGABYTE, 120, 10

@@ -1,6 +1,7 @@
 from datetime import date
 
 from tests.readers.exports import OTHER, OWN, payments, refusal, statement, statements
+from voran.readers import limits
 
 
 def camt(*reports):
@@ -64,6 +65,11 @@ def test_statements_join_only_where_their_balances_meet():
     first, second = statements(camt(report(9, 8, entry(1)), report(8, 7, entry(1)), report(5, 1, entry(1))))
     assert (len(first.rows), first.opening.cents, first.closing.cents, first.discrepancies) == (2, 900, 700, ())
     assert [found.cents for found in second.discrepancies] == [-300]
+
+
+def test_a_long_statement_is_never_held_as_a_whole_tree(monkeypatch):
+    monkeypatch.setattr(limits, "XML_NODES", 6000)
+    assert len(statement(camt(report(1000, 0, *[entry(1, payment(1))] * 1000))).rows) == 1000
 
 
 def test_a_damaged_amount_is_an_error():

@@ -1,115 +1,21 @@
-import io
 import json
 import subprocess
 import sys
-import zipfile
 from contextlib import suppress
 from decimal import Decimal
-from email.message import EmailMessage
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.readers.exports import payments, refusal
+from tests.readers.exports import CSV, payments, refusal, statement, workbook, zipped
 from tests.readers.test_bank_layouts import CARDS, LAYOUTS
 from voran.errors import Unreadable
 from voran.readers import limits
-from voran.readers.files import is_slow, read, unpack
-from voran.readers.mails import body
+from voran.readers.files import read
+from voran.readers.glance import glance
+from voran.readers.kinds import Kind, kind_of
 from voran.readers.summary import summary
-
-CSV = b"Datum;Name;Betrag\n01.07.2026;A;-1,50\n"
-
-
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def mail(text="Anbei die Rechnung.", subtype="plain"):
-    message = EmailMessage()
-    message["From"], message["Subject"] = "shop@example.com", "Beleg"
-    message.set_content(text, subtype=subtype)
-    return message
-
-
-def workbook(*rows):
-    def cell(place, value):
-        text = f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
-        return text if isinstance(value, str) else f'<c r="{place}"><v>{value}</v></c>'
-
-    relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    link = f'<Relationships><Relationship Id="r1" Type="{relations}/{{}}" Target="{{}}"/></Relationships>'
-    cells = "".join(f"<row>{''.join(cell(*item) for item in row.items())}</row>" for row in rows)
-    return zipped(
-        {
-            "[Content_Types].xml": "<Types/>",
-            "_rels/.rels": link.format("officeDocument", "xl/workbook.xml"),
-            "xl/workbook.xml": f'<workbook xmlns:r="{relations}"><sheets><sheet name="A" r:id="r1"/></sheets>'
-            "</workbook>",
-            "xl/_rels/workbook.xml.rels": link.format("worksheet", "worksheets/sheet1.xml"),
-            "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{cells}</sheetData></worksheet>",
-        }
-    )
-
-
-def test_nested_zips_are_unpacked_without_litter_and_a_workbook_stays_whole():
-    inner = zipped({"in/x.csv": CSV, "in/": b"", "in/.DS_Store": b"x"})
-    outer = zipped({"a.zip": inner, "__MACOSX/._a.zip": b"x", "Thumbs.db": b"x", "b.xlsx": workbook()})
-    assert [name for name, _ in unpack("outer.zip", outer)] == ["outer.zip/a.zip/in/x.csv", "outer.zip/b.xlsx"]
-
-
-def test_a_damaged_member_is_reported_after_the_sound_ones():
-    files = unpack("outer.zip", zipped({"a.zip": zipped({"x": CSV})[:-30], "b.csv": CSV}))
-    assert next(files) == ("outer.zip/b.csv", CSV)
-    with pytest.raises(Unreadable, match=r"outer\.zip/a\.zip"):
-        next(files)
-
-
-def test_a_zip_with_a_password():
-    data = bytearray(zipped({"x.csv": CSV}))
-    data[data.index(b"PK\x01\x02") + 8] |= 1
-    assert "password" in refusal(bytes(data))
-
-
-@pytest.mark.parametrize(
-    ("limit", "value"), [("ZIP_MEMBERS", 2), ("ZIP_BYTES", 5000), ("ZIP_DEPTH", 1), ("FILE_BYTES", 5000)]
-)
-def test_limits_count_across_nested_zips(monkeypatch, limit, value):
-    monkeypatch.setattr(limits, limit, value)
-    with pytest.raises(Unreadable):
-        list(unpack("outer.zip", zipped({"a.zip": zipped({"x": b"0" * 6000, "y": b"0"})})))
-
-
-def test_a_mail_gives_its_attachments_and_those_of_a_forwarded_one_but_no_logo():
-    inner, outer = mail(), mail()
-    inner.add_attachment(b"%PDF-1.7", "application", "pdf", filename="Rechnung März.pdf")
-    outer.add_attachment(b"\x89PNG", "image", "png", filename="logo.png", cid="<logo>")
-    outer.add_attachment(b"\xff" * 60_000, "image", "jpeg", filename="foto.jpg", disposition="inline")
-    outer.add_attachment(inner, filename="alt.eml")
-    assert [name for name, _ in unpack("m.eml", outer.as_bytes())] == [
-        "m.eml/foto.jpg",
-        "m.eml/alt.eml/Rechnung März.pdf",
-    ]
-
-
-def test_a_mail_without_attachments_is_itself_and_its_body_is_text():
-    data = mail("<style>p{}</style><table><tr><td>Summe</td><td>5,00&nbsp;&euro;</td></tr></table>", "html").as_bytes()
-    assert list(unpack("m.eml", data)) == [("m.eml", data)]
-    assert body(data).splitlines() == ["shop@example.com", "Beleg", "Summe  5,00 €"]
-
-
-def test_a_workbooks_numbers_and_day_counts():
-    data = workbook({"A1": "Datum", "B1": "Name", "C1": "Betrag"}, {"A2": 46204, "B2": "A", "C2": -(0.1 + 0.2)})
-    assert payments(data) == [("2026-07-01", -30)]
-
-
-def test_a_stray_cell_does_not_exhaust_the_memory():
-    assert "stray cell" in refusal(workbook({"A1": "Datum"}, {"XFD1048576": 1}))
 
 
 @pytest.mark.parametrize(
@@ -130,8 +36,55 @@ def test_what_cannot_be_read_names_its_cause(data, cause):
     assert cause in refusal(data)
 
 
-def test_pdfs_and_images_are_slow():
-    assert [is_slow(data) for data in (b"%PDF-1.7", b"\xff\xd8\xff\xe0", CSV, zipped({}))] == [True, True, False, False]
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (b"\r\n%PDF-1.7", Kind.PAGES),
+        (b"\xff\xd8\xff\xe0", Kind.PAGES),
+        (zipped({"%PDF-": b""}), Kind.ZIP),
+        (workbook(), Kind.OFFICE),
+        (b"From: a@firm.example\nTo: b@firm.example\n\n%PDF-", Kind.MAIL),
+        (b'<div class="mail">Rechnung<br></div>', Kind.HTML),
+        ("<Invoice/>".encode("utf-16"), Kind.XML),
+        (b"From;To;Amount\n", Kind.TEXT),
+    ],
+)
+def test_the_content_tells_the_kind(data, kind):
+    assert kind_of(data) is kind
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp850"])
+@pytest.mark.parametrize("start", ["", "#\n", "§\n", "Übersicht\n"])
+def test_umlauts_survive_each_encoding(encoding, start):
+    text = start + '"Empfänger";Datum;Betrag\nMüller & Söhne;01.07.2026;-1,50\n'
+    assert statement(text.encode(encoding)).rows[0].counterparty == "Müller & Söhne"
+
+
+def test_a_file_that_a_spreadsheet_split_at_the_decimal_commas():
+    """It holds what follows the last comma as a number, so 05 and 5 look alike."""
+    saved = "Datum;Name;Betrag,,\n01.07.2026;A, B;-1,50\n02.07.2026;C;-2,{},\n"
+    assert payments(saved.format("0")) == [("2026-07-01", -150), ("2026-07-02", -200)]
+    assert refusal(saved.format("5")).startswith("Line 3: a spreadsheet split")
+
+
+@pytest.mark.parametrize("text", [CSV + b"\n" * 9, CSV + b"\r" * 11, b":25:1\n:60F:C261230EUR1," + b"@@" * 11])
+def test_empty_lines_count_toward_the_limit_of_rows(monkeypatch, text):
+    monkeypatch.setattr(limits, "ROWS", 10)
+    assert "more than 10 rows" in refusal(text)
+
+
+@pytest.mark.parametrize(
+    "data", [b"<a>" + b"<b/>" * 10 + b"</a>", b'<a><b c="" d="" e="" f=""/><b c="" d="" e="" f=""/></a>']
+)
+def test_attributes_count_like_elements(monkeypatch, data):
+    monkeypatch.setattr(limits, "XML_NODES", 10)
+    assert "more than 10 elements" in refusal(data)
+
+
+def test_a_glance_shows_the_titles_of_a_table_and_nothing_of_other_files():
+    assert glance(b"Konto\n" + CSV).titles == ("Datum", "Name", "Betrag")
+    assert glance(workbook({"A1": "Wann", "B1": "Wer"}, {"A2": 1, "B2": "A"})).rows == (("1", "A"),)
+    assert not glance(b"<a>1;2;3</a>").titles
 
 
 @given(

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from voran.books.intake import Taken
     from voran.core.access import Access
 
-_ROWS_SHOWN, _FILES_AT_ONCE = 20, 500
+_ROWS_SHOWN = 20
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help=words("Files, folders and ZIPs."))]
 Columns = Annotated[
     list[str] | None,
@@ -43,29 +42,15 @@ def _mapping(columns: list[str] | None) -> dict[str, str]:
 
 @command(words("Show what files hold, and store nothing."))
 def read(paths: Paths, column: Columns = None) -> None:
-    from voran.readers.many import Outcome, content_of, paths_under, read_all
     from voran.readers.summary import summary
+    from voran.readers.survey import survey
 
-    mappings, failed = list(filter(None, [_mapping(column)])), False
-    waiting = (
-        each for path in paths for each in ([file for _, file in paths_under([path])] if path.is_dir() else [path])
-    )
-    while step := list(islice(waiting, _FILES_AT_ONCE)):
-        named, unopened = [], {}
-        for path in step:
-            try:
-                named.append((path.name, content_of(path)))
-            except Unreadable as error:
-                unopened[path] = Outcome(problem=error.text)
-        outcomes = read_all(named, mappings)
-        for path in step:
-            outcome = unopened.get(path) or next(outcomes)
-            data = {
-                "file": output.clean(str(path)),
-                **({"error": str(outcome.problem)} if outcome.problem else summary(outcome.records)),
-            }
-            output.result(data, partial(_show, data))
-            failed = failed or bool(outcome.problem)
+    failed = False
+    for name, outcome in survey(paths, list(filter(None, [_mapping(column)]))):
+        found = {"error": str(outcome.problem)} if outcome.problem else summary(outcome.records)
+        data = {"file": output.clean(name), **found}
+        output.result(data, partial(_show, data))
+        failed = failed or bool(outcome.problem)
     if failed:
         raise typer.Exit(REFUSED)
 

@@ -1,14 +1,14 @@
 """CAMT 052, 053 and 054 in every version."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date
-
-from lxml.etree import _Element as Element
+from functools import cache
 
 from voran.errors import Unreadable
 from voran.readers import amounts, balances, days, purposes
 from voran.readers.records import Balance, Detail, Row, Skipped, Statement
 from voran.readers.words import account_name, joined, tidy
+from voran.readers.xml import Element, name_of
 from voran.text import say
 
 _REPORTS = {"BkToCstmrAcctRpt": "Rpt", "BkToCstmrStmt": "Stmt", "BkToCstmrDbtCdtNtfctn": "Ntfctn"}
@@ -16,23 +16,40 @@ _MESSAGES = [f"{{*}}{name}" for name in _REPORTS]
 _SHORTEST_REFERENCE = 10  # shorter ones are counters that start again
 
 
+class Entries:
+    """The rows of each report. They are read while the file is parsed, since a large one would not fit as a tree."""
+
+    def __init__(self) -> None:
+        self.rows: dict[Element, list[Row]] = defaultdict(list)
+        self.skipped: dict[Element, list[Skipped]] = defaultdict(list)
+        self._account, self._position = cache(_account), 0
+
+    def take(self, entry: Element) -> None:
+        report = entry.getparent()
+        if report is None or name_of(report) not in _REPORTS.values():
+            return
+        self._position += 1
+        if (status := _text(entry, "Sts/Cd", "Sts").upper()) in ("BOOK", ""):
+            self.rows[report].append(_row(entry, self._position, *self._account(report)))
+        elif status in ("PDNG", "INFO", "FUTR"):
+            self.skipped[report].append(Skipped(self._position, say("Not booked yet")))
+        else:
+            raise _damaged(entry, "Sts")
+
+
 def is_camt(root: Element) -> bool:
     return next(root.iter(_MESSAGES), None) is not None
 
 
-def read_camt(root: Element) -> list[Statement]:
-    for element in root.iter("{*}*"):
-        element.tag = str(element.tag).rpartition("}")[2]
+def read_camt(root: Element, entries: Entries) -> list[Statement]:
     reports = [
-        report for message, name in _REPORTS.items() for found in root.iter(message) for report in found.findall(name)
+        report
+        for message in root.iter(_MESSAGES)
+        for report in message.iterchildren(f"{{*}}{_REPORTS[name_of(message)]}")
     ]
     if not reports:
         raise Unreadable("The CAMT file holds no statement. Fetch it again from the bank.")
-    statements, position = [], 1
-    for report in reports:
-        statements.append(_statement(report, position))
-        position += len(statements[-1].rows) + len(statements[-1].skipped)
-    statements = balances.join(statements)
+    statements = balances.join(_statement(report, entries) for report in reports)
     for statement in statements:
         counts = Counter(row.reference for row in statement.rows)
         for row in statement.rows:
@@ -42,26 +59,31 @@ def read_camt(root: Element) -> list[Statement]:
 
 
 def _text(element: Element, *paths: str) -> str:
-    return next(filter(None, (tidy(element.findtext(path) or "") for path in paths)), "")
+    return next(filter(None, (tidy(found.text or "") for path in paths for found in _all(element, path))), "")
 
 
-def _statement(report: Element, first: int) -> Statement:
-    account = account_name(_text(report, "Acct/Id/IBAN", "Acct/Id/Othr/Id"))
-    currency = _text(report, "Acct/Ccy") or "EUR"
-    rows, skipped = [], []
-    for position, entry in enumerate(report.iterchildren("Ntry"), first):
-        if (status := _text(entry, "Sts/Cd", "Sts").upper()) in ("BOOK", ""):
-            rows.append(_row(entry, position, account, currency))
-        elif status in ("PDNG", "INFO", "FUTR"):
-            skipped.append(Skipped(position, say("Not booked yet")))
-        else:
-            raise _damaged(entry, "Sts")
+def _all(element: Element, path: str) -> list[Element]:
+    """In any namespace, since each version has its own and some banks leave it out."""
+    found = [element]
+    for name in path.split("/"):
+        found = [child for parent in found for child in parent.iterchildren(f"{{*}}{name}")]
+    return found
+
+
+def _account(report: Element) -> tuple[str, str]:
+    """With its currency."""
+    return account_name(_text(report, "Acct/Id/IBAN", "Acct/Id/Othr/Id")), _text(report, "Acct/Ccy") or "EUR"
+
+
+def _statement(report: Element, entries: Entries) -> Statement:
+    account, currency = _account(report)
+    rows, skipped = entries.rows[report], entries.skipped[report]
     # The span is in the bank's own days, and its end is often 23:59:59 with a wrong zone.
     start, end = (days.day(_text(report, f"FrToDt/{name}")[:10]) for name in ("FrDtTm", "ToDtTm"))
     statement = Statement(
         format="camt", layout="camt", account=account, start=start, end=end, skipped=tuple(skipped), rows=rows
     )
-    stated = [(_text(found, "Tp/CdOrPrtry/Cd"), found) for found in report.iterchildren("Bal")]
+    stated = [(_text(found, "Tp/CdOrPrtry/Cd"), found) for found in _all(report, "Bal")]
     interim = [found for code, found in stated if code == "ITBD"]  # on the pages of a long statement
     opening = next((found for code, found in stated if code in ("OPBD", "PRCD")), None)
     closing = next((found for code, found in stated if code == "CLBD"), None)
@@ -77,19 +99,19 @@ def _damaged(element: Element, name: str) -> Unreadable:
     return Unreadable(
         "Line {line}: {parent} has no valid {name}. Fetch the file again from the bank.",
         line=element.sourceline,
-        parent=element.tag,
+        parent=name_of(element),
         name=name,
     )
 
 
 def _money(element: Element, currency: str) -> tuple[int, str]:
-    amount, way = element.find("Amt"), _text(element, "CdtDbtInd").upper()
+    amount, way = _all(element, "Amt"), _text(element, "CdtDbtInd").upper()
     cents = amounts.cents(_text(element, "Amt"), ".")
-    if amount is None or cents is None:
+    if cents is None:
         raise _damaged(element, "Amt")
     if way not in ("CRDT", "DBIT"):
         raise _damaged(element, "CdtDbtInd")
-    return abs(cents) if way == "CRDT" else -abs(cents), amount.get("Ccy", currency)
+    return abs(cents) if way == "CRDT" else -abs(cents), amount[0].get("Ccy", currency)
 
 
 def _day(element: Element, *names: str) -> date:
@@ -111,7 +133,7 @@ def _row(entry: Element, position: int, account: str, currency: str) -> Row:
     day, kind = _day(entry, "BookgDt", "ValDt"), _text(entry, "AddtlNtryInf")
     row = Row(position, day, cents, currency, "", "", kind=kind, reference=_text(entry, "AcctSvcrRef"))
     returned = _text(entry, "RvslInd").lower() in ("true", "1")
-    payments = entry.findall("NtryDtls/TxDtls")
+    payments = _all(entry, "NtryDtls/TxDtls")
     if len(payments) == 1:
         _describe(row, payments[0], account, returned)
     elif payments:
@@ -131,7 +153,7 @@ def _row(entry: Element, position: int, account: str, currency: str) -> Row:
 
 def _amount(payment: Element, *paths: str) -> tuple[int, str]:
     for path in paths:
-        if (found := payment.find(path)) is not None:
+        for found in _all(payment, path):
             return abs(amounts.cents(tidy(found.text or ""), ".") or 0), found.get("Ccy", "")
     return 0, ""
 
@@ -146,21 +168,22 @@ def _item(batch: Row, payment: Element, account: str, returned: bool) -> Row:
 
 
 def _describe(row: Row, payment: Element, account: str, returned: bool) -> None:
-    returned = returned or payment.find("RtrInf") is not None
+    returned = returned or bool(_all(payment, "RtrInf"))
     # A return keeps the parties of the payment that it undoes.
     side, other = ("Dbtr", "Cdtr") if (row.cents > 0) != returned else ("Cdtr", "Dbtr")
     ibans = {role: _text(payment, f"RltdPties/{role}Acct/Id/IBAN") for role in (side, other)}
     if account and ibans[side] == account != ibans[other]:
         side = other
     name, ultimate = (_text(payment, f"RltdPties/{r}/Nm", f"RltdPties/{r}/Pty/Nm") for r in (side, f"Ultmt{side}"))
-    pieces = [found.text or "" for found in payment.iterfind("RmtInf/Ustrd")]
+    pieces = [found.text or "" for found in _all(payment, "RmtInf/Ustrd")]
     # A piece of full length was cut wherever it ended.
     purpose = tidy("".join(piece if len(piece) in (27, 35, 140) else f"{piece} " for piece in pieces))
     if purposes.has_tags(purpose):
         purpose, tagged = purposes.untag(purpose)
         ultimate = ultimate or tagged
     paths = ("RmtInf/Strd/CdtrRefInf/Ref", "RmtInf/Strd/RfrdDocInf/Nb", "RmtInf/Strd/AddtlRmtInf")
-    purpose = joined(purpose, *(tidy(found.text or "") for path in paths for found in payment.iterfind(path)))
+    references = dict.fromkeys(tidy(found.text or "") for path in paths for found in _all(payment, path))
+    purpose = joined(purpose, " ".join(filter(None, references)))
     purpose = joined(purpose or _text(payment, "AddtlTxInf"), _text(payment, "Refs/EndToEndId"))
     row.counterparty, row.purpose = purposes.with_ultimate(name, ultimate, purpose, row.kind)
     row.iban = ibans[side]

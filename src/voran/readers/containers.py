@@ -1,21 +1,14 @@
 """Files inside ZIPs and mails. Nothing is written to disk, so a member's name is only a label."""
 
-import io
-import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 
 from voran.errors import Unreadable
 from voran.readers import limits
+from voran.readers.kinds import BROKEN_ZIP, Kind, kind_of, open_zip
 
 File = tuple[str, bytes]
 _LITTER = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini"})
-_MAIL_HEADER = re.compile(
-    rb"^(from|to|date|subject|received|message-id|mime-version|return-path):", re.IGNORECASE | re.MULTILINE
-)
-_MAIL_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:From |[A-Za-z][\w-]{1,60}:)")
-_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 
 
 class _TooMuch(Unreadable):
@@ -28,25 +21,6 @@ def is_litter(name: str) -> bool:
     return not _LITTER.isdisjoint(parts) or parts[-1].startswith(("._", "~$", ".~lock."))
 
 
-def is_mail(data: bytes) -> bool:
-    if not _MAIL_START.match(data):
-        return False
-    head = re.split(rb"\r?\n\r?\n", data[:100_000], maxsplit=1)[0]
-    headers = {name.lower() for name in _MAIL_HEADER.findall(head)}
-    return b"from" in headers and len(headers) >= 2 and (b"@" in head or b"mime-version" in headers)
-
-
-def is_zip(data: bytes) -> bool:
-    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
-
-
-def is_office(data: bytes) -> bool:
-    """Workbooks and text documents are ZIPs too, but no containers of files."""
-    with _open(data) as archive:
-        names = set(archive.namelist())
-    return "[Content_Types].xml" in names or {"mimetype", "content.xml"} <= names
-
-
 def check_size(size: int) -> None:
     if size > limits.FILE_BYTES:
         raise _TooMuch(
@@ -54,25 +28,32 @@ def check_size(size: int) -> None:
         )
 
 
+def check_ratio(packed: int, unpacked: int) -> None:
+    """Keeps a small file from costing minutes or gigabytes."""
+    if unpacked > max(limits.ANY_RATIO_BYTES, limits.ZIP_RATIO * packed):
+        raise _TooMuch(
+            "The file unpacks to more than {ratio} times its size. Unpack a ZIP yourself, or save a workbook as CSV.",
+            ratio=limits.ZIP_RATIO,
+        )
+
+
+def unpacked_size(data: bytes) -> int:
+    """Of a workbook. The old format is not packed."""
+    return sum(member.file_size for member in open_zip(data).infolist()) if data.startswith(b"PK") else len(data)
+
+
 def unpack(name: str, data: bytes) -> Iterator[File]:
     """The file itself, or all that it contains. A damaged member is reported after the sound ones were yielded."""
-    unpacking = _Unpacking()
+    unpacking = _Unpacking(len(data))
     yield from unpacking.files(name, data, 0)
     if unpacking.failures:
         member, failure = unpacking.failures[0]
         raise failure if member == name else Unreadable("{name}: {problem}", name=member, problem=failure.text)
 
 
-def _open(data: bytes) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(io.BytesIO(data))
-    except _BROKEN as error:
-        raise Unreadable("The ZIP or workbook is damaged or incomplete. Fetch it again.") from error
-
-
 class _Unpacking:
-    def __init__(self) -> None:
-        self.members = self.size = 0
+    def __init__(self, packed: int) -> None:
+        self.packed, self.size, self.members = packed, 0, 0
         self.failures: list[tuple[str, Unreadable]] = []
 
     def files(self, name: str, data: bytes, depth: int) -> Iterator[File]:
@@ -95,8 +76,9 @@ class _Unpacking:
             yield from self.files(f"{name}/{inner}", content, depth + 1)
 
     def _members(self, name: str, data: bytes) -> Iterator[File] | None:
-        if is_zip(data) and not is_office(data):
-            archive = _open(data)
+        kind = kind_of(data)
+        if kind is Kind.ZIP:
+            archive = open_zip(data)
             members = [
                 info for info in archive.infolist() if not info.filename.endswith("/") and not is_litter(info.filename)
             ]
@@ -104,12 +86,15 @@ class _Unpacking:
                 raise Unreadable("The ZIP is empty. Fetch it again.")
             self._count([member.file_size for member in members])
             return self._unzipped(name, archive, members)
-        if is_mail(data):
+        if kind is Kind.MAIL:
             from voran.readers.mails import attachments
 
             if found := attachments(data):
                 self._count([len(content) for _, content in found])
                 return iter(found)
+        if kind is Kind.OFFICE and self.members:  # or ratios would multiply
+            self.size += unpacked_size(data)
+            check_ratio(self.packed, self.size)
         return None
 
     def _count(self, sizes: list[int]) -> None:
@@ -122,6 +107,7 @@ class _Unpacking:
                 files=limits.ZIP_MEMBERS,
                 size=limits.ZIP_BYTES // limits.MEGABYTE,
             )
+        check_ratio(self.packed, self.size)
 
     def _unzipped(self, name: str, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> Iterator[File]:
         for member in members:
@@ -130,13 +116,17 @@ class _Unpacking:
                 self.failures.append((name, Unreadable("The ZIP has a password. Unpack it, and import its files.")))
                 continue
             try:
-                # The other methods unpack without a bound, whatever size the ZIP states.
-                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise NotImplementedError
-                with archive.open(member) as file:
-                    content = file.read(member.file_size + 1)
-            except _BROKEN:
+                content = unzip(archive, member)
+            except BROKEN_ZIP:
                 problem = Unreadable("It is damaged, or packed in a rare way. Unpack the ZIP, or fetch it again.")
                 self.failures.append((f"{name}/{inner}", problem))
             else:
                 yield inner, content
+
+
+def unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """Never more than the size that the ZIP states. Raises one of BROKEN_ZIP."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise NotImplementedError  # the other methods unpack without a bound
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)

@@ -2,11 +2,11 @@
 
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 
 from voran.errors import Unreadable
-from voran.readers import amounts, days, limits
+from voran.readers import amounts, days
 from voran.readers.records import Batch, Posting
 from voran.readers.sheets import Sheet
 from voran.readers.words import key, tidy
@@ -89,8 +89,6 @@ def read_datev(sheet: Sheet) -> Batch:
             _check_titles(fields)
         elif any(map(str.strip, cells)):
             batch.postings.append(_posting(fields, batch, fiscal_start, header[22] or "EUR"))
-        if len(batch.postings) > limits.ROWS:
-            raise Unreadable("The table has more than {limit} rows. Export a shorter period.", limit=limits.ROWS)
     return batch
 
 
@@ -103,7 +101,7 @@ def _check_titles(titles: _Fields) -> None:
             )
 
 
-@cache
+@lru_cache(maxsize=1000)
 def _day_of(text: str, start: date, end: date, fiscal_start: date) -> date | None:
     """DDMM has no year. It lies in the batch's period or, failing that, in the fiscal year of that period."""
     if len(text) not in (3, 4):

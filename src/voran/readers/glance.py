@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from voran.errors import Unreadable
-from voran.readers import files
-from voran.readers.containers import is_office, is_zip
+from voran.readers.files import as_utf8
+from voran.readers.kinds import Kind, kind_of
 from voran.readers.pages import page_count
-from voran.readers.sheets import csv_sheets, encoding_of, workbook_sheets
+from voran.readers.sheets import Sheet, csv_sheets
+from voran.readers.worker import isolated
 
 ROWS, COLUMNS, CELL = 6, 60, 80
 
@@ -19,18 +20,26 @@ class Glance(Struct, frozen=True):
 
 def glance(data: bytes) -> Glance:
     """Empty where the file has neither pages nor a table."""
+    kind = kind_of(data)
     try:
-        return Glance(page_count(data)) if files.is_slow(data) else _table(data)
-    except (Unreadable, UnicodeError):
+        if kind is Kind.PAGES:
+            return Glance(page_count(data))
+        if kind is Kind.OFFICE:
+            return isolated(_workbook, data)
+        return _table(csv_sheets(as_utf8(data))[0]) if kind is Kind.TEXT else Glance()
+    except Unreadable:
         return Glance()
 
 
-def _table(data: bytes) -> Glance:
-    if data.startswith(b"\xd0\xcf\x11\xe0") or (is_zip(data) and is_office(data)):
-        sheets = workbook_sheets(data)
-    else:
-        sheets = csv_sheets(data, encoding) if (encoding := encoding_of(data)) else []
-    rows = [tuple(cell.strip()[:CELL] for cell in cells[:COLUMNS]) for sheet in sheets[:1] for cells, _ in sheet.head]
+def _workbook(data: bytes) -> Glance:
+    from voran.readers.workbooks import worksheets
+
+    glances = (_table(sheets[0]) for sheets in worksheets(data))
+    return next((found for found in glances if found.titles), Glance())
+
+
+def _table(sheet: Sheet) -> Glance:
+    rows = [tuple(cell.strip()[:CELL] for cell in cells[:COLUMNS]) for cells, _ in sheet.head]
     filled = [sum(map(bool, row)) for row in rows]
     if max(filled, default=0) < 2:
         return Glance()

@@ -2,27 +2,58 @@
 
 import mimetypes
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from email import message_from_bytes, policy
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from html.parser import HTMLParser
+from itertools import count
+from typing import Any
 
 from voran.errors import Unreadable
+from voran.readers import limits
 
 _LOGO_BYTES = 50_000  # a legible photo of a receipt is larger
+_LONGEST_HEADER = 2000
+_NEXT_MAIL = re.compile(rb"\n(?=From \S{1,200} [^\n]{0,60}\d\d:\d\d[^\n]{0,60}\n[\w-]{1,60}:)")
 _NO_DOCUMENTS = re.compile(r"pkcs7-signature|pgp-(?:signature|keys)|vcard|calendar|/ics$|delivery-status|image/gif")
 _BLOCKS = frozenset({"br", "p", "div", "tr", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6", "hr"})
 # What the standard library raises on malformed headers and unknown character sets.
 _MALFORMED = (LookupError, ValueError, AttributeError, TypeError, RecursionError)
 
 
+class _ShortHeaders(HeaderRegistry):
+    """The time to parse a header grows with the square of its length."""
+
+    def __call__(self, name: str, value: Any) -> BaseHeader:
+        return super().__call__(name, value[:_LONGEST_HEADER])
+
+
+_POLICY = policy.default.clone(header_factory=_ShortHeaders(), refold_source="none")
+
+
 def _damaged() -> Unreadable:
     return Unreadable("The mail is damaged. Save its attachments, or print it as a PDF.")
 
 
+def _parsed(data: bytes) -> EmailMessage:
+    parts = count(1)
+
+    def new_part(policy: Any = None) -> EmailMessage:
+        if next(parts) > limits.MAIL_PARTS + 1:  # the parser makes one on trial
+            raise Unreadable("The mail has more than {limit} parts. Save its attachments.", limit=limits.MAIL_PARTS)
+        return EmailMessage(policy)
+
+    return message_from_bytes(data.removeprefix(BOM_UTF8), new_part, policy=_POLICY)
+
+
 def attachments(data: bytes) -> list[tuple[str, bytes]]:
+    """Of a mailbox with several mails, those mails."""
+    if data.startswith(b"From ") and len(mails := _NEXT_MAIL.split(data)) > 1:
+        return [(f"mail-{number}.eml", mail) for number, mail in enumerate(mails, 1)]
     try:
-        return list(_attachments(message_from_bytes(data, policy=policy.default)))
+        return list(_attachments(_parsed(data)))
     except _MALFORMED as error:
         raise _damaged() from error
 
@@ -46,7 +77,7 @@ def _attachments(part: EmailMessage, number: int = 1) -> Iterator[tuple[str, byt
 def body(data: bytes) -> str:
     """With the sender and the subject above it, as a printed mail has them."""
     try:
-        mail = message_from_bytes(data, policy=policy.default)
+        mail = _parsed(data)
         part = mail.get_body(("plain", "html"))
         text = part.get_content() if part else ""
         if part and part.get_content_subtype() == "html":

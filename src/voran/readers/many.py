@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from voran.errors import Refused, Unreadable
 from voran.readers import files, limits
+from voran.readers.containers import is_litter
+from voran.readers.kinds import Kind, kind_of
 from voran.readers.records import Party, Record
 from voran.text import Text, say
 
@@ -29,7 +31,7 @@ def paths_under(paths: Sequence[Path]) -> list[tuple[str, Path]]:
     for path in paths:
         if path.is_dir():
             named = ((each.relative_to(path).as_posix(), each) for each in sorted(path.rglob("*")) if each.is_file())
-            found += [(name, each) for name, each in named if not files.is_litter(name) and "/." not in f"/{name}"]
+            found += [(name, each) for name, each in named if not is_litter(name) and "/." not in f"/{name}"]
         elif path.is_file():
             found.append((path.name, path))
         else:
@@ -61,7 +63,8 @@ def read_all(
     named: Sequence[tuple[str, bytes]], columns: Sequence[Mapping[str, str]] = (), own: Party | None = None
 ) -> Iterator[Outcome]:
     """The outcomes, in the order given."""
-    apart = [index for index, (_, data) in enumerate(named) if files.may_crash(data)]
+    # Native libraries read these, and end the whole process when they fail.
+    apart = [index for index, (_, data) in enumerate(named) if kind_of(data) in (Kind.PAGES, Kind.OFFICE)]
     if not apart:
         yield from (_read_one(*each, columns, own) for each in named)
         return

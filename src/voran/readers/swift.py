@@ -8,8 +8,9 @@ from datetime import date
 from msgspec import Struct
 
 from voran.errors import Unreadable
-from voran.readers import balances, purposes
+from voran.readers import balances, limits, purposes
 from voran.readers.records import Balance, Detail, Row, Statement
+from voran.readers.sheets import check_rows
 from voran.readers.words import account_name, find_iban, tidy
 
 _TAG = re.compile(r":(20|21|25|28C?|34F|13D?|6[02][FM]|61|64|65|86|90[CD]|NS):")
@@ -39,14 +40,18 @@ def read_mt940(text: str) -> list[Statement]:
         if field.tag == "20":
             groups.append([])
         elif field.tag in ("25", "60F", "60M") and groups[-1] and groups[-1][-1].tag in ("62F", "62M", "64", "65"):
-            groups.append([earlier for earlier in groups[-1] if earlier.tag == "25" != field.tag])
+            # A statement without :20: may lack :25: too, and is then of the same account.
+            accounts = [earlier for earlier in groups[-1] if earlier.tag == "25"]
+            groups.append([] if field.tag == "25" else accounts[-1:])
         groups[-1].append(field)
     return balances.join(_statement(fields) for fields in groups if any(f.tag not in ("20", "21") for f in fields))
 
 
 def _fields(text: str) -> Iterator[_Field]:
     field = None
-    for number, line in enumerate(re.split(r"\r\n|[\r\n]|@@", text), 1):
+    lines = re.split(r"\r\n|[\r\n]|@@", text, maxsplit=limits.ROWS + 1)
+    check_rows(len(lines) - 1)
+    for number, line in enumerate(lines, 1):
         bare = line.lstrip(" \t\x01\ufeff")
         tag = _TAG.match(bare)
         if field and (tag or bare.rstrip(" \x03") == "-" or bare.startswith("-}")):
@@ -74,8 +79,8 @@ def _statement(fields: list[_Field]) -> Statement:
             statement.rows.append(_row(field, opening.currency if opening else "EUR"))
         elif field.tag == "86" and previous.tag in ("61", "NS") and statement.rows:
             _describe(statement.rows[-1], field.lines)
-        elif field.tag in ("34F", "13D") and not any(other.tag in ("60F", "60M") for other in fields):
-            raise Unreadable("This is an interim report (MT942), whose payments may not be booked. Fetch the MT940.")
+    if not opening and any(field.tag in ("34F", "13D") for field in fields):
+        raise Unreadable("This is an interim report (MT942), whose payments may not be booked. Fetch the MT940.")
     if not opening or not closing:
         raise Unreadable(
             "The statement that starts in line {line} lacks a balance, so part of it is missing. Fetch the file again.",

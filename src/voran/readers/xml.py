@@ -1,27 +1,36 @@
 """The one place that parses XML from outside."""
 
+from collections.abc import Callable, Mapping
+
 from lxml import etree
 
 from voran.errors import Unreadable
 from voran.readers import limits
 
+Element = etree._Element
+Takers = Mapping[str, Callable[[Element], object]]
+_CHUNK = 64 * 1024
 # An e-invoice's attachment can pass libxml2's 10 MB for a text. Allowing that also lifts its limit of depth.
-_TOO_DEEP = etree.XPath("boolean(" + "/*" * (limits.XML_DEPTH + 1) + ")")
+_TOO_DEEP = etree.XPath("boolean(." + "/*" * limits.XML_DEPTH + ")")
+_NODES_BELOW = etree.XPath("count(.//*) + count(.//@*)")
 
 
-def parse_xml(data: bytes) -> etree._Element:
-    """The root, without comments. Nothing is fetched, and a document that declares entities is refused."""
+def name_of(element: Element) -> str:
+    """Without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def parse_xml(data: bytes, takers: Takers | None = None) -> Element:
+    """The root, without comments. Nothing is fetched, and a document that declares entities is refused.
+
+    A taker gets each element of its name as soon as that is parsed. It is then emptied, so that the tree stays small.
+    """
     if len(data) > limits.XML_BYTES:
         raise Unreadable(
             "The XML is larger than {limit} MB. Export a shorter period.", limit=limits.XML_BYTES // limits.MEGABYTE
         )
-    if len(data) > limits.XML_ELEMENTS and data.count(b"<") - data.count(b"</") > limits.XML_ELEMENTS:
-        raise Unreadable("The XML has more than {limit} elements. Export a shorter period.", limit=limits.XML_ELEMENTS)
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, huge_tree=True
-    )
     try:
-        root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
+        root = _parse(data.lstrip(b" \t\r\n"), takers or {})
     except etree.XMLSyntaxError as error:
         raise Unreadable("The XML is damaged ({cause}). Fetch the file again.", cause=error.msg) from error
     declared = root.getroottree().docinfo.internalDTD
@@ -33,3 +42,29 @@ def parse_xml(data: bytes) -> etree._Element:
             limit=limits.XML_DEPTH,
         )
     return root
+
+
+def _parse(data: bytes, takers: Takers) -> Element:
+    parser = etree.XMLPullParser(
+        events=["end"] if takers else [],
+        tag=[f"{{*}}{name}" for name in takers],
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
+        huge_tree=True,
+    )
+    nodes = 0
+    for start in range(0, len(data), _CHUNK):
+        chunk = data[start : start + _CHUNK]
+        # Each element, attribute and entity is counted before it takes memory.
+        nodes += sum(map(chunk.count, b"<=&")) - data.count(b"</", start, start + _CHUNK + 1)
+        if nodes > limits.XML_NODES:
+            raise Unreadable("The XML has more than {limit} elements. Export a shorter period.", limit=limits.XML_NODES)
+        parser.feed(chunk)
+        for _, element in parser.read_events():
+            takers[name_of(element)](element)
+            nodes -= int(_NODES_BELOW(element))
+            element.clear(keep_tail=True)
+    return parser.close()

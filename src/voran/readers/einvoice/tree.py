@@ -5,19 +5,12 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
-from lxml import etree
-
 from voran.errors import Unreadable
+from voran.readers.xml import Element, name_of
 from voran.vat.money import to_cents
-
-Element = etree._Element
 
 _NUMBER = re.compile(r"[+-]?(?:\d{1,15}(?:\.\d{0,30})?|\.\d{1,30})")
 _DAY = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:\d{4,6}|[TZ+ -].*)?")
-
-
-def name_of(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 class Node:
