@@ -97,39 +97,40 @@ def _taxes_a_small_business(books: Books, treatment: Treatment, day: date) -> bo
 
 def _in_euros(books: Books, document: Document, part: Part, day: date) -> Part | None:
     invoice = document.invoice
+    net: int | None
+    tax: int | None
     if invoice.euro_tax and invoice.tax and part.tax:
         # The invoice states its tax in euros, and with that its rate of exchange.
         net, tax = (share(cents, invoice.euro_tax, invoice.tax) for cents in (part.net, part.tax))
-        return Part(part.treatment, net + tax, tax)
-    converted = [books.rates.in_euros(cents, invoice.currency, day) for cents in (part.net, part.tax)]
-    if converted[0] is None or converted[1] is None:
-        return None
-    return Part(part.treatment, converted[0] + converted[1], converted[1])
+    else:
+        net, tax = (books.rates.in_euros(cents, invoice.currency, day) for cents in (part.net, part.tax))
+    return None if net is None or tax is None else Part(part.treatment, net + tax, tax)
 
 
 def of_transactions(books: Books) -> Iterator[Entry]:
+    # One verdict serves many rows, and most of those that count are whole sales, which need no sharing out.
+    verdicts = {id(each.verdict): each.verdict for each in books.transactions}
+    counting = {key: verdict for key, verdict in verdicts.items() if verdict and _counts(verdict)}
     ever_small = any(year.small_business for year in books.settings.years)
-    plans: dict[int, tuple[Verdict, Treatment | None, bool]] = {}
-    for transaction in books.transactions:
-        verdict = transaction.verdict
-        if verdict is None or verdict.basis is Basis.PROPOSED:
-            continue
-        if (plan := plans.get(id(verdict))) is None:
-            counted = [
-                _COUNTED_WITHOUT_DOCUMENT[name] for name in verdict.treatments if name in _COUNTED_WITHOUT_DOCUMENT
-            ]
-            whole_sale = len(verdict.amounts) == 1 and counted and counted[0].side is Side.SALE and not verdict.excess
-            plan = plans[id(verdict)] = (verdict, counted[0] if whole_sale and not ever_small else None, bool(counted))
-        _, sale, counts = plan
-        if sale and transaction.currency == "EUR":
-            gross = transaction.gross
-            tax = tax_in(gross, sale.rate)
-            yield Entry(
-                transaction.day, sale.name, gross - tax, tax, transaction.id, Cause.PAYMENT, True, verdict.vat_id
-            )
-        elif counts:
-            yield from _of_transaction(books, transaction, verdict)
+    sales = {} if ever_small else {key: _whole_sale(verdict) for key, verdict in counting.items()}
+    paid = Cause.PAYMENT
+    for row in books.transactions:
+        if verdict := counting.get(key := id(row.verdict)):
+            if (sale := sales.get(key)) and row.currency == "EUR":
+                tax = tax_in(gross := row.gross, sale.rate)
+                yield Entry(row.day, sale.name, gross - tax, tax, row.id, paid, True, verdict.vat_id)
+            else:
+                yield from _of_transaction(books, row, verdict)
     yield from _of_fees(books)
+
+
+def _counts(verdict: Verdict) -> bool:
+    return any(name in _COUNTED_WITHOUT_DOCUMENT for name, _ in verdict.amounts) and verdict.basis is not Basis.PROPOSED
+
+
+def _whole_sale(verdict: Verdict) -> Treatment | None:
+    treatment = TREATMENTS[verdict.amounts[0][0]]
+    return treatment if len(verdict.amounts) == 1 and treatment.side is Side.SALE and not verdict.excess else None
 
 
 def _of_transaction(books: Books, transaction: Transaction, verdict: Verdict) -> Iterator[Entry]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum, auto
+from typing import TYPE_CHECKING
 
 from django.db.models import F, Max, Q
 from msgspec import Struct
@@ -18,10 +19,12 @@ from voran.core.choices import Role
 from voran.core.companies import checked_iban
 from voran.core.models import Company
 from voran.errors import Unreadable
-from voran.readers.files import unpack
-from voran.readers.many import Outcome, read_all
 from voran.readers.records import Batch, Invoice, Rates, Record, Skipped, Statement
 from voran.text import Text
+
+# The readers are loaded only when there is a file, since every look at the feeds imports this module.
+if TYPE_CHECKING:
+    from voran.readers.many import Outcome
 
 FILES_IN_A_STEP = 500
 BYTES_IN_A_STEP = 64 * 2**20
@@ -63,7 +66,7 @@ class _File(Struct):
     name: str
     data: bytes
     sha256: str
-    outcome: Outcome | None = None
+    outcome: "Outcome | None" = None
     container: bool = False  # kept as it came, while its members hold the records
 
 
@@ -80,6 +83,8 @@ def take_in(
 
     `sender` is for files that anyone could have written: see `held.py`.
     """
+    from voran.readers.many import read_all
+
     access.require(Role.BOOKKEEPER)
     company = access.company()
     mappings = [each.mapping for each in store.decisions_of(company).bodies(Columns)]
@@ -127,6 +132,9 @@ def _steps(named: Iterable[tuple[str, bytes]]) -> Iterator[list[_File]]:
 
 
 def _members(name: str, data: bytes) -> Iterator[_File]:
+    from voran.readers.files import unpack
+    from voran.readers.many import Outcome
+
     whole = _File(_storable(name), data, audit.sha256(data), container=True)
     try:
         for inner, content in unpack(name, data):
@@ -214,7 +222,7 @@ def _reading(
     )
 
 
-def _taken(name: str, outcome: Outcome, document: int) -> Taken:
+def _taken(name: str, outcome: "Outcome", document: int) -> Taken:
     if outcome.problem:
         return Taken(name, Became.UNREADABLE, f"D{document}", problem=outcome.problem)
     rows, became = 0, Became.STATEMENT

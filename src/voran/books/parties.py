@@ -14,6 +14,7 @@ _CUT_NAME = 20  # no bank cuts a name shorter than this
 _CUT_DESCRIPTOR = 10  # what a card's 22 characters leave beside a provider's prefix
 
 _LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "æ": "ae", "œ": "oe", "ł": "l", "'": "", "’": ""})
+_WORD = re.compile(r"[^\W_]+")
 _INITIALS = re.compile(r"\b[a-z](?: [a-z]\b)+")
 _LEGAL_FORM = re.compile(
     r" (?:(?:gesellschaft )?mit beschraenkter haftung|aktiengesellschaft|kommanditgesellschaft|unternehmergesellschaft"
@@ -21,8 +22,10 @@ _LEGAL_FORM = re.compile(
     r"|co|cie|ltd|limited|llc|llp|lp|plc|inc|incorporated|corp|corporation|(?:unlimited )?company|pbc|pte|pty|dac|uc"
     r"|bv|nv|vof|bvba|sarl|sa rl|sa|sas|sasu|sca|eurl|srl|spa|sl|slu|sp zoo|sro|kft|doo|lda|ab|as|aps|oyj?|ou|uab)\b"
 )
-_FILLER = re.compile(r"\b(?:und|and|et|the|herrn?|frau|firma|fa|mrs?|ms|dr|prof|inh|inhaber(?:in)?)\b")
-_PROVIDER = re.compile(r"^(?:sumup|paypal|pp|sq|sp|i?zettle_?|izt?|ztl|stripe|payone|klarna|mol|mollie|nyx|fs) ?\* ?")
+_FILLER = re.compile(r"\b(?:und|and|et|the|herrn?|frau|firma|fa|mrs?|ms|dr(?: med)?|prof|inh|inhaber(?:in)?)\b")
+_PROVIDER = re.compile(
+    r"^(?:visa )?(?:(?:sumup|paypal|pp|sq|sp|i?zettle_?|izt?|ztl|stripe|payone|klarna|mol|mollie|nyx|fs) ?\* ?)?"
+)
 _CARD_NOISE = re.compile(r"\b(?:sagt danke|dankt|danke|fil(?:iale)?|www|com|de|net|eu|\w*\d{3}\w*)\b")
 _BARE_VOWEL = re.compile(r"(?<=[ao])e|(?<=(?<![aeq])u)e")
 _ATTENTION = re.compile(r"\b(?:z\.? ?hd?n?\b|zu h(?:ä|ae)nden|attn\b|c/o\b).*", re.IGNORECASE | re.DOTALL)
@@ -44,9 +47,10 @@ def fold(text: str) -> str:
     """Lower-case words without accents, with single spaces between them."""
     text = text.casefold()
     if not text.isascii():
-        letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFC", text).translate(_LETTERS))
-        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(re.findall(r"[^\W_]+", text.replace("'", "")))
+        text = unicodedata.normalize("NFC", text).translate(_LETTERS)
+    if not text.isascii():
+        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return " ".join(_WORD.findall(text.replace("'", "")))
 
 
 def _spelled(name: str) -> tuple[str, bool]:

@@ -1,5 +1,6 @@
 """How a file's record is stored. These are JSON in the database, so they change only with a migration."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import date
 from itertools import count, repeat
@@ -29,8 +30,9 @@ class Repeating(Struct, Generic[Value]):
 
     @classmethod
     def of(cls, column: Sequence[Value]) -> Self:
-        places = dict(zip(dict.fromkeys(column), count()))
-        return cls(list(places), list(map(places.__getitem__, column)))
+        known: dict[Value, int] = defaultdict(count().__next__)
+        places = list(map(known.__getitem__, column))
+        return cls(list(known), places)
 
     def column(self) -> Iterator[Value]:
         return map(self.values.__getitem__, self.places)

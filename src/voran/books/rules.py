@@ -23,8 +23,7 @@ def counterparty_of(transaction: Transaction) -> str:
     """The name that a rule goes by. Rows without one, such as charges, go by their IBAN or their words."""
     if transaction.counterparty or transaction.iban not in ("", transaction.account):
         return transaction.counterparty or transaction.iban
-    letters = "".join(letter for letter in f"{transaction.kind} {transaction.purpose}" if not letter.isdigit())
-    return " ".join(letters.split()) or transaction.account
+    return " ".join(re.sub(r"\d", "", f"{transaction.kind} {transaction.purpose}").split()) or transaction.account
 
 
 def shop_of(transaction: Transaction) -> str:
@@ -38,32 +37,40 @@ class Rules:
 
     def __init__(self, books: Books) -> None:
         self._books = books
-        decisions = sorted(books.decisions.of(Rule), key=lambda each: (-_conditions(each.body), -each.number))
-        rulings = [(decision.body, _verdict(decision)) for decision in decisions]
-        self._rulings = [each for each in rulings if each[0].counterparty or each[0].purpose]
-        self._for_accounts = [each for each in rulings if not (each[0].counterparty or each[0].purpose)]
-        self._by_party: dict[str, list[int]] = defaultdict(list)
-        for index, (rule, _) in enumerate(self._rulings):
-            self._by_party[party_key(rule.counterparty)].append(index)
         self._by_name: dict[str, list[_Ruling]] = {}
-        self._plain: dict[tuple[str, bool], Verdict] = {}
+        self._by_name_alone: dict[tuple[str, bool], Verdict] = {}
+
+    @cached_property
+    def _rulings(self) -> list[_Ruling]:
+        decisions = sorted(self._books.decisions.of(Rule), key=lambda each: (-_conditions(each.body), -each.number))
+        return [(decision.body, _verdict(decision)) for decision in decisions]
+
+    @cached_property
+    def _for_accounts(self) -> list[_Ruling]:
+        return [(rule, verdict) for rule, verdict in self._rulings if not (rule.counterparty or rule.purpose)]
+
+    @cached_property
+    def _for_documents(self) -> list[_Ruling]:
+        return [each for each in self._rulings if each[0].business < 100 or each[1].treatments == ["private"]]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        """In `_rulings`, by the counterparty's key, which is empty for a rule that goes by the purpose."""
+        places: dict[str, list[int]] = defaultdict(list)
+        for place, (rule, _) in enumerate(self._rulings):
+            if rule.counterparty or rule.purpose:
+                places[party_key(rule.counterparty)].append(place)
+        return places
 
     def verdict_for(self, transaction: Transaction) -> Verdict | None:
-        incoming = transaction.cents > 0
-        if found := self._plain.get((transaction.counterparty, incoming)):
+        name, incoming = transaction.counterparty, transaction.cents > 0
+        if found := self._by_name_alone.get((name, incoming)):
             return found
-        if not self._rulings:
-            return None
-        candidates = self._candidates(counterparty_of(transaction))
-        for rule, verdict in candidates:
+        candidates = self._candidates(counterparty_of(transaction)) if self._places else []
+        for place, (rule, verdict) in enumerate(candidates):
             if rule.incoming in (None, incoming) and _meets(transaction, rule):
-                if (
-                    rule is candidates[0][0]
-                    and _conditions(rule) == 1
-                    and rule.counterparty
-                    and transaction.counterparty
-                ):
-                    self._plain[transaction.counterparty, incoming] = verdict
+                if name and place == 0 and rule.counterparty and _conditions(rule) == 1:
+                    self._by_name_alone[name, incoming] = verdict
                 return verdict
         return self._as_refund(transaction, candidates)
 
@@ -72,55 +79,58 @@ class Rules:
         for rule, verdict in self._for_accounts:
             if rule.incoming in (None, transaction.cents > 0) and _meets(transaction, rule):
                 return verdict
-        return self._as_refund(transaction, self._for_accounts) if self._for_accounts else None
+        return self._as_refund(transaction, self._for_accounts)
 
     def _as_refund(self, transaction: Transaction, candidates: list[_Ruling]) -> Verdict | None:
-        refunds = (each for rule, each in candidates if _meets(transaction, rule) and self._refunds(transaction, rule))
-        return next(refunds, None)
+        for rule, verdict in candidates:
+            if _meets(transaction, rule) and self._refunds(transaction, rule):
+                return verdict
+        return None
 
     def apply_to(self, document: Document) -> None:
         """An invoice outranks a rule's treatment, but only the owner knows what is private."""
-        if not self._rulings or document.side is not Side.PURCHASE or document.decision or document.is_neutral:
+        if document.side is not Side.PURCHASE or document.decision or document.is_neutral:
             return
-        for rule, verdict in self._rulings:
-            if (rule.business < 100 or verdict.treatments == ["private"]) and _covers(document, rule):
-                if rule.business < 100:
-                    document.parts = business_share(document.parts, rule.business)
-                    document.business, document.decision = rule.business, verdict.decision
-                    document.reason = say(
-                        "By rule {rule}, {percent} % is business.", rule=verdict.decision, percent=rule.business
-                    )
-                else:
-                    reason = say("Rule {rule} calls payments to this seller private.", rule=verdict.decision)
-                    document.concerns.append(Concern(BlockerType.VAT_CONFLICT, reason))
-                return
+        if not (found := next((each for each in self._for_documents if _covers(document, each[0])), None)):
+            return
+        percent, number = found[0].business, found[1].decision
+        if percent < 100:
+            document.parts = business_share(document.parts, percent)
+            document.business, document.decision = percent, number
+            document.reason = say("By rule {rule}, {percent} % is business.", rule=number, percent=percent)
+        else:
+            reason = say("Rule {rule} calls payments to this seller private.", rule=number)
+            document.concerns.append(Concern(BlockerType.VAT_CONFLICT, reason))
 
     def _candidates(self, name: str) -> list[_Ruling]:
         if name not in self._by_name:
-            indexes = {*self._by_party.get(party_key(name), ()), *self._by_party.get("", ())}
-            self._by_name[name] = [self._rulings[index] for index in sorted(indexes)]
+            places = {*self._places.get(party_key(name), ()), *self._places.get("", ())}
+            self._by_name[name] = [self._rulings[place] for place in sorted(places)]
         return self._by_name[name]
 
     def _refunds(self, transaction: Transaction, rule: Rule) -> bool:
         """Money against a rule's direction must look like a refund, since a customer can be a supplier too."""
         if transaction.role is Role.REFUND or rule.amounts[0][0] in ("transfer", "tax-payment", "ignore"):
             return True
-        usual = self._amounts[party_key(counterparty_of(transaction)), transaction.cents < 0]
+        if not rule.counterparty:
+            return False
+        usual, total = self._amounts.get((party_key(counterparty_of(transaction)), transaction.cents < 0), (set(), 0))
         said = _REFUND.search(transaction.purpose) or is_card_payment(transaction, self._books)
         amount = abs(transaction.gross)
-        return bool(rule.counterparty) and (amount in usual or (bool(said) and amount <= sum(usual)))
+        return amount in usual or (bool(said) and amount <= total)
 
     @cached_property
-    def _amounts(self) -> dict[tuple[str, bool], set[int]]:
+    def _amounts(self) -> dict[tuple[str, bool], tuple[set[int], int]]:
+        """Of each party and direction, the different amounts and their sum."""
         amounts: dict[tuple[str, bool], set[int]] = defaultdict(set)
         for transaction in self._books.transactions:
             amounts[party_key(counterparty_of(transaction)), transaction.cents > 0].add(abs(transaction.gross))
-        return amounts
+        return {key: (found, sum(found)) for key, found in amounts.items()}
 
 
 def _conditions(rule: Rule) -> int:
     given = (rule.counterparty, rule.purpose, rule.account, rule.country, rule.least, rule.most, rule.since)
-    return sum(condition not in (None, "") for condition in given)
+    return len(given) - given.count(None) - given.count("")
 
 
 def _verdict(decision: Decision[Rule]) -> Verdict:

@@ -9,7 +9,6 @@ from django.db.models import Max
 from django.utils import timezone
 
 from voran.books.decisions import Body, Decision, Decisions, ExchangeRate, Hold, RemoveFile
-from voran.books.evaluation import evaluate
 from voran.books.held import stand_in
 from voran.books.ledger import Books, Document, Export, NumberedBatch
 from voran.books.models import Reading, Source, StoredDecision
@@ -34,7 +33,7 @@ def books_of(company: Company) -> Books:
     with _cache_lock:
         known, books = _cache.pop(company.pk, (None, None))
     if books is None or known != version:
-        books = evaluate(_load(company, decisions_of(company), day))
+        books = _evaluated(company, decisions_of(company), day)
     with _cache_lock:
         _cache[company.pk] = (version, books)
         size = 0
@@ -50,7 +49,7 @@ def books_if(company: Company, access: Access, *bodies: Body) -> Books:
     made = decisions_of(company).made
     step, now = len(made) + 1, timezone.now()
     tried = [Decision(number, step, body, access.actor, True, now) for number, body in enumerate(bodies, step)]
-    return evaluate(_load(company, Decisions([*made, *tried]), today()))
+    return _evaluated(company, Decisions([*made, *tried]), today())
 
 
 def decisions_of(company: Company) -> Decisions:
@@ -75,6 +74,12 @@ def decide(company: Company, access: Access, bodies: Sequence[Body], *, agent_ru
         audit.record(company, access, "decision.made", number=number, decision=body, agent_run=agent_run)
     raise_revision(company)
     return list(range(step, step + len(bodies)))
+
+
+def _evaluated(company: Company, decisions: Decisions, day: date) -> Books:
+    from voran.books.evaluation import evaluate  # importing a file needs none of it
+
+    return evaluate(_load(company, decisions, day))
 
 
 def _load(company: Company, decisions: Decisions, day: date) -> Books:

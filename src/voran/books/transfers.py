@@ -174,10 +174,7 @@ def _cancel_returns(books: Books, account: Account) -> None:
         for row in account.transactions
         if row.kind in kinds or (row.detail and row.detail.returned) or _RETURN.match(row.purpose)
     ]
-    by_party: dict[str, list[Transaction]] = defaultdict(list)
-    for row in account.transactions if returns else ():
-        for key in _party_keys(row):
-            by_party[key].append(row)
+    by_party = _rows_of(account, {key for row in returns for key in _party_keys(row)}) if returns else {}
     for row in returns:
         refund = row.cents > 0 and is_card_payment(row, books) and not (row.detail and row.detail.returned)
         if row.verdict or row.number in books.bookings or row.number in books.matches or refund:
@@ -192,8 +189,22 @@ def _cancel_returns(books: Books, account: Account) -> None:
                 each.verdict = Verdict(Basis.PLAIN, reason, (("ignore", None),), returned=True)
 
 
+def _rows_of(account: Account, keys: set[str]) -> dict[str, list[Transaction]]:
+    names = {name for name in {row.counterparty for row in account.transactions} if _name_key(name) in keys}
+    found: dict[str, list[Transaction]] = defaultdict(list)
+    for row in account.transactions:
+        if row.counterparty in names or row.iban in keys:
+            for key in _party_keys(row):
+                found[key].append(row)
+    return found
+
+
 def _party_keys(row: Transaction) -> list[str]:
-    return [key for key in (row.iban if row.iban != row.account else "", party_key(row.counterparty)[:20]) if key]
+    return [key for key in (row.iban if row.iban != row.account else "", _name_key(row.counterparty)) if key]
+
+
+def _name_key(name: str) -> str:
+    return party_key(name)[:20]
 
 
 def _is_undone_by(original: Transaction, returned: Transaction) -> bool:

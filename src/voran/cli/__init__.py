@@ -16,4 +16,15 @@ def main() -> None:
 
     from voran.cli.app import application
 
-    application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="voran")
+    try:
+        application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="voran")
+    finally:
+        _spare_the_teardown()
+
+
+def _spare_the_teardown() -> None:
+    """At exit Python takes all of Django's objects apart, which is a fifth of a short command's time."""
+    if (registry := sys.modules.get("django.apps")) and registry.apps.ready:
+        # Only closing moves SQLite's log into its main file.
+        sys.modules["django.db"].connections.close_all()
+    gc.freeze()

@@ -8,14 +8,11 @@ from msgspec import Struct
 from voran.books.ledger import Books
 from voran.books.memo import per_books
 from voran.books.store import books_of
-from voran.errors import NotFound
 from voran.filing import runs, trail
 from voran.filing.declared import entries_of
 from voran.filing.models import Run
-from voran.filing.states import State
 from voran.filing.trail import Line
 from voran.vat.entries import Entry
-from voran.vat.forms import form_for
 from voran.vat.kennzahlen import RESULT
 from voran.vat.periods import Period
 
@@ -28,15 +25,12 @@ class Trail(Struct, frozen=True):
 
 
 def trail_of(run: Run, kennzahl: str) -> Trail:
-    fields = form_for(run.period.year).fields
-    if kennzahl not in fields or not fields[kennzahl].is_amount:
-        raise NotFound("The form for {year} has no amount in Kz {kz}.", year=run.period.year, kz=kennzahl)
-    wanted = frozenset(kz for kz, field in fields.items() if field.effect) if kennzahl == RESULT else {kennzahl}
-    if run.state == State.FILED and run.snapshot and not run.elsewhere:
-        kept, total = _approved(run.snapshot, frozenset(wanted))
+    wanted = trail.feeding(run.period.year, kennzahl)
+    if trail.is_from_snapshot(run):
+        kept, total = _approved(run.snapshot, wanted)
         return Trail(len(kept), None if kennzahl == RESULT else total, kept.__getitem__, approved=True)
     books = books_of(run.company)
-    found, total = _current(books, run.period, frozenset(wanted))
+    found, total = _current(books, run.period, wanted)
     if "39" in wanted:  # the one entry that comes from another return, and so can change while the books do not
         credit = entries_of(books, run.period, runs.filed_returns(run.company))[len(books.entries_in(run.period)) :]
         found, total = found + credit, total + sum(each.net for each in credit)

@@ -1,7 +1,6 @@
 """From a Kennzahl to its entries, their files, and who or what decided each."""
 
 import zlib
-from collections.abc import Iterator
 from datetime import date
 
 import msgspec
@@ -13,7 +12,7 @@ from voran.books.store import books_of
 from voran.core import files
 from voran.core.access import Access
 from voran.core.models import Company
-from voran.errors import Refused
+from voran.errors import NotFound
 from voran.filing import runs
 from voran.filing.declared import entries_of
 from voran.filing.models import Run
@@ -49,32 +48,35 @@ class Line(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 def explain(access: Access, period: Period, kennzahl: str, kind: Kind = Kind.USTVA) -> list[Line]:
     """For a filed return, from the snapshot that was approved. Otherwise from the books as they are."""
-    fields = form_for(period.year).fields
-    if kennzahl not in fields or not fields[kennzahl].is_amount:
-        raise Refused("The form for {year} has no amount in Kz {kz}.", year=period.year, kz=kennzahl)
-    company = access.company()
+    wanted, company = feeding(period.year, kennzahl), access.company()
     run = runs.history(company, kind, period).last()
-    wanted = {kz for kz, field in fields.items() if field.effect} if kennzahl == RESULT else {kennzahl}
-    if run and run.state == State.FILED and run.snapshot and not run.elsewhere:
+    if run and is_from_snapshot(run):
         return [line for line in snapshot_of(run) if not wanted.isdisjoint(line.amounts)]
-    return list(_lines(company, period, wanted))
+    books = books_of(company)
+    entries = entries_of(books, period, runs.filed_returns(company))
+    return [line_of(books, entry) for entry in entries if any(kz in wanted for kz, _ in entry.amounts())]
+
+
+def feeding(year: int, kennzahl: str) -> frozenset[str]:
+    """The Kennzahlen whose entries stand behind one: itself, or for Kz 83 all that have an effect on it."""
+    fields = form_for(year).fields
+    if kennzahl not in fields or not fields[kennzahl].is_amount:
+        raise NotFound("The form for {year} has no amount in Kz {kz}.", year=year, kz=kennzahl)
+    return frozenset([kz for kz, field in fields.items() if field.effect] if kennzahl == RESULT else [kennzahl])
+
+
+def is_from_snapshot(run: Run) -> bool:
+    return run.state == State.FILED and bool(run.snapshot) and not run.elsewhere
 
 
 def store_snapshot(company: Company, run: Run) -> str:
-    lines = [] if run.kind is Kind.EXTENSION else list(_lines(company, run.period, None))
-    return files.put(zlib.compress(msgspec.json.encode(lines), 1))
+    books = books_of(company)
+    entries = [] if run.kind is Kind.EXTENSION else entries_of(books, run.period, runs.filed_returns(company))
+    return files.put(zlib.compress(msgspec.json.encode([line_of(books, entry) for entry in entries]), 1))
 
 
 def snapshot_of(run: Run) -> list[Line]:
     return msgspec.json.decode(zlib.decompress(files.get(run.snapshot)), type=list[Line])
-
-
-def _lines(company: Company, period: Period, wanted: set[str] | None) -> Iterator[Line]:
-    books = books_of(company)
-    for entry in entries_of(books, period, runs.filed_returns(company)):
-        amounts = dict(entry.amounts())
-        if wanted is None or not wanted.isdisjoint(amounts):
-            yield line_of(books, entry)
 
 
 def line_of(books: Books, entry: Entry) -> Line:

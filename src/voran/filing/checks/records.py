@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from voran.books.concerns import BlockerType as T
 from voran.books.concerns import Concern
-from voran.books.ledger import Basis, Document
+from voran.books.ledger import Basis, Document, Verdict
 from voran.filing.blockers import Finding, Item, Severity, document_item, transaction_item
 from voran.filing.case import Case
 from voran.filing.declared import ZM_KINDS
@@ -82,19 +82,20 @@ def customers_vat_ids(case: Case) -> Iterator[Finding]:
 def unclaimed_input_vat(case: Case) -> Iterator[Finding]:
     if case.books.settings.is_small_business(case.period.end):
         return
-    reason, rates = say("Import its invoice or receipt to deduct the VAT."), {}
-    for transaction in case.transactions:
-        if transaction.cents >= 0 or not (verdict := transaction.verdict) or verdict.basis is Basis.PROPOSED:
-            continue
-        if transaction.account not in case.books.accounts:
-            continue  # a posting from books kept elsewhere, which hold its invoice
-        if verdict.amounts not in rates:
-            deducted = [TREATMENTS[name].rate for name in verdict.treatments if TREATMENTS[name].input_kz == "66"]
-            rates[verdict.amounts] = max(deducted, default=0)
-        if rate := rates[verdict.amounts]:
+    reason = say("Import its invoice or receipt to deduct the VAT.")
+    # A posting has no account: it is from books kept elsewhere, which hold its invoice.
+    paid = [each for each in case.transactions if each.cents < 0 and each.account in case.books.accounts]
+    rates = {
+        key: _deductible_rate(verdict) for key, verdict in {id(each.verdict): each.verdict for each in paid}.items()
+    }
+    for transaction in paid if any(rates.values()) else ():
+        if (verdict := transaction.verdict) and (rate := rates[id(verdict)]):
             at_stake = share(tax_in(-(verdict.excess or transaction.gross), rate), verdict.business, 100)
-            yield (
-                T.UNCLAIMED_INPUT_VAT,
-                Severity.WARNING,
-                transaction_item(transaction, reason, "voran import RECEIPT", at_stake),
-            )
+            item = transaction_item(transaction, reason, "voran import RECEIPT", at_stake)
+            yield T.UNCLAIMED_INPUT_VAT, Severity.WARNING, item
+
+
+def _deductible_rate(verdict: Verdict | None) -> int:
+    if verdict is None or verdict.basis is Basis.PROPOSED:
+        return 0
+    return max((TREATMENTS[name].rate for name in verdict.treatments if TREATMENTS[name].input_kz == "66"), default=0)
