@@ -130,7 +130,6 @@ def _check_figures(document: Document, booking: Booking) -> None:
     if {Side.SALE, Side.PURCHASE} <= {TREATMENTS[each].side for each, _ in booking.amounts}:
         raise Refused("A document is a sale or a purchase, not both.")
     total = sum(cents for _, cents in filled(booking.amounts, invoice.gross or 0))
-    stated = (invoice.gross, invoice.net, invoice.tax, invoice.payable, document.gross)
     if invoice.source not in ("xml", "hybrid"):
         return
     if total * (invoice.gross or 0) < 0 and not any(doubt.field == "sign" for doubt in invoice.doubts):
@@ -139,6 +138,7 @@ def _check_figures(document: Document, booking: Booking) -> None:
             id=document.id,
             amount=Money(invoice.gross or 0, invoice.currency),
         )
+    stated = (invoice.gross, invoice.net, invoice.tax, invoice.payable, document.gross)
     if total not in stated and -total not in stated:
         raise Refused(
             "The invoice is over {amount}, and the amounts add up to {total}. Add “private” or “no-vat” for the rest.",
@@ -212,6 +212,14 @@ def undo(access: Access, target: str = "") -> list[Decision[Body]]:
         raise NotFound("There is no such decision to undo. See: voran decisions")
     decide(access, Undo(numbers=tuple(each.number for each in chosen)))
     return chosen
+
+
+def undo_step(access: Access, step: int) -> list[int]:
+    """`step` is the first number that a command returned, so that a colleague's later answer is left alone."""
+    numbers = tuple(each.number for each in books_for(access).decisions.standing if each.step == step)
+    if not numbers:
+        raise NotFound("This has been undone already.")
+    return decide(access, Undo(numbers=numbers))
 
 
 def _is_about(books: Books, body: Body, record: Transaction | Document) -> bool:

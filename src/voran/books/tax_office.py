@@ -12,6 +12,7 @@ _VAT = re.compile(r"\b(?:ums(?:atz)? ?st|ums steuer|ust|ustva|ust va|umsatzsteue
 _OTHER_TAX = re.compile(
     r"\b(?:lohn ?st|lst|eink|est|koerp|kst|gewerbe|gewst|soli|kirchen|kapitalertrag|saeumnis|versp)"
 )
+_TAX_NUMBER_OR_DATE = re.compile(r"\b[0-9]{2,3}/[0-9]{3,4}/[0-9]{4,5}\b|\b[0-3]?[0-9]\.[01]?[0-9]\.(?:20)?[0-9]{2}\b")
 _SPECIAL = re.compile(r"sondervoraus|\bsvz\b|\b1 11\b")
 _YEAR = r" ?(?:20)?(?P<year>[2-9][0-9])(?![0-9])"
 _MONTHS = ("jan", "feb", "m(?:rz|ae?r)", "apr", "mai", "jun", "jul", "aug", "sep", "okt", "nov", "dez")
@@ -31,20 +32,18 @@ class VatPayment(Struct, frozen=True):
 
 
 def vat_payments(books: Books) -> list[VatPayment]:
-    return [
-        VatPayment(transaction, period, len(periods) == 1 and not _OTHER_TAX.search(fold(transaction.purpose)))
-        for transaction in books.transactions
-        if transaction.verdict and transaction.verdict.amounts == (("tax-payment", None),)
-        for periods in [periods_named(transaction.purpose)]
-        for period in periods
-    ]
+    found = []
+    for transaction in books.transactions:
+        if transaction.verdict and transaction.verdict.amounts == (("tax-payment", None),):
+            periods = periods_named(transaction.purpose)
+            alone = len(periods) == 1 and not _OTHER_TAX.search(fold(transaction.purpose))
+            found += [VatPayment(transaction, period, alone) for period in periods]
+    return found
 
 
 def periods_named(purpose: str) -> list[Period]:
     """The periods that stand beside a word for VAT. The annual return names a bare year, and is left out."""
-    text = fold(
-        re.sub(r"\b[0-9]{2,3}/[0-9]{3,4}/[0-9]{4,5}\b|\b[0-3]?[0-9]\.[01]?[0-9]\.(?:20)?[0-9]{2}\b", " ", purpose)
-    )
+    text = fold(_TAX_NUMBER_OR_DATE.sub(" ", purpose))
     found = []
     for word in _VAT.finditer(text):
         after = _OTHER_TAX.split(text[word.end() : word.end() + 60])[0]

@@ -22,6 +22,7 @@ from voran.filing.case import Case
 from voran.filing.checks import CHECKS, blockers_of
 from voran.text import say
 from voran.vat.kinds import Kind
+from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 
 MOST_ITEMS = 10
@@ -74,10 +75,13 @@ def suggest(access: Access, period: Period, item_id: str = "", kind: Kind = Kind
         raise NotFound("{id} does not block this return.", id=item_id)
     asking, rows = policies.with_model(company.pk, ADVICE.name) is not None, []
     for blocker, item in found[:MOST_ITEMS]:
-        row: dict[str, Any] = {"id": item.id, "type": blocker.type, "problem": str(item.reason), "run": None}
-        row |= {
+        row: dict[str, Any] = {
+            "id": item.id,
+            "type": blocker.type,
+            "problem": str(item.reason),
+            "run": None,
             "explanation": str(say("The usual way to resolve it:")),
-            "commands": [item.command] * bool(item.command),
+            "commands": [item.command] if item.command else [],
         }
         if asking and (task := _task(case.books, blocker, item)):
             outcome = running.run(access, ADVICE, task)
@@ -95,8 +99,8 @@ def _task(books: Books, blocker: Blocker, item: Item) -> Task[Question] | None:
     record = books.find_transaction(item.id) or books.find_document(item.id)
     if record is None:
         return None
-    amount, words = abs(record.gross), item.counterparty
-    queries = [f"{amount // 100}.{amount % 100:02}"] * bool(amount) + [words] * bool(words)
+    amount = str(to_decimal(abs(record.gross))) if record.gross else ""
+    queries = filter(None, (amount, item.counterparty))
     nearby = {each["id"]: each for query in queries for each in _search(books, query) if each["id"] != record.id}
     question = Question(
         id=record.id,

@@ -74,11 +74,11 @@ def gather(findings: Iterable[Finding], accepted: set[str]) -> list[Blocker]:
     for type, severity, item in findings:
         if not accepted or item.fingerprint(type) not in accepted:
             items.setdefault((severity, type), []).append(item)
-    ordered = ((severity, type) for severity in Severity for type in BlockerType if (severity, type) in items)
     return [
         Blocker(type, severity, tuple(found[:MOST_ITEMS]), len(found), sum(item.at_stake for item in found))
-        for severity, type in ordered
-        for found in [items[severity, type]]
+        for severity in Severity
+        for type in BlockerType
+        if (found := items.get((severity, type)))
     ]
 
 

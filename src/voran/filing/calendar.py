@@ -12,7 +12,8 @@ from voran.vat import entries
 from voran.vat.kinds import Kind
 from voran.vat.periods import Period
 
-_OWED_BY_SMALL_BUSINESSES = {"46", "73", "84", "89", "93", "95", "69", "81", "86"}
+# Each Kennzahl that can raise the tax.
+_OWED_BY_SMALL_BUSINESSES = {"81", "86", "36", "80", "89", "93", "98", "96", "47", "74", "85", "64", "65", "69"}
 
 
 def periods(company: Company, until: date) -> Iterator[Period]:
@@ -25,9 +26,10 @@ def periods(company: Company, until: date) -> Iterator[Period]:
 
 
 def next_to_prepare(company: Company) -> Period:
-    """The first period without a filing."""
-    filed = runs.filed_returns(company)
-    return next(period for period in periods(company, date.max) if (Kind.USTVA, period) not in filed)
+    """The first period that no filing covers."""
+    filed = [period for kind, period in runs.filed_returns(company) if kind is Kind.USTVA]
+    covered = {month for period in filed for month in period.each_month()}
+    return next(period for period in periods(company, date.max) if not covered.issuperset(period.each_month()))
 
 
 def is_owed(books: Books, period: Period) -> bool:

@@ -1,6 +1,7 @@
 """After filing: what to pay, by when and with which reference, and declared against paid."""
 
 from datetime import date
+from statistics import median_low
 from typing import Any
 
 from django.utils import timezone
@@ -109,8 +110,8 @@ def _payment(company: Company, run: Run, paid_for: dict[Period, int | None]) -> 
     if amount is None:
         to_pay = declared - paid if paid else None
     else:
-        # Never more than the amount: an earlier payment may just not be in the statements yet.
-        to_pay = sorted((0, declared - paid, amount))[1] if paid else amount
+        # Between 0 and the amount: an earlier payment may just not be in the statements yet.
+        to_pay = median_low((0, declared - paid, amount)) if paid else amount
     reference = f"StNr {printed(company.tax_number)} USt {_period_words(run.period)}"
     payable = to_pay and 0 < to_pay <= _MOST_IN_A_GIROCODE and company.office_iban and not run.practice
     return Payment(

@@ -25,13 +25,13 @@ def owed(company: Company, until: date, kinds: Iterable[Kind] = Kind) -> list[Re
     """Every return for the time up to a day, filed or not, as far as the books show."""
     known = list(runs.runs_of(company).defer("payload", "blockers_data"))
     filed = {(run.kind, run.period) for run in known if run.state == State.FILED}
-    covered = {(kind, month) for kind, period in filed for month in _months(period)}
+    covered = {(kind, month) for kind, period in filed for month in period.each_month()}
     # After a change between months and quarters, the other length of period may have covered it.
     return [
         (kind, period)
         for kind in kinds
         for period in _periods(company, kind, until, known)
-        if (kind, period) in filed or not all((kind, month) in covered for month in _months(period))
+        if (kind, period) in filed or not all((kind, month) in covered for month in period.each_month())
     ]
 
 
@@ -50,17 +50,13 @@ def _periods(company: Company, kind: Kind, until: date, known: list[Run]) -> Ite
                 yield year
 
 
-def _months(period: Period) -> list[Period]:
-    return [Period(period.year, period.first_month + offset, 1) for offset in range(period.months)]
-
-
 def _zm_periods(books: Books, quarter: Period, known: list[Run]) -> list[Period]:
     """Months where the law demands them, or where a person has begun the quarter that way."""
-    if books.settings.is_small_business(quarter.end) or not any(_has_eu_sales(books, m) for m in _months(quarter)):
+    if books.settings.is_small_business(quarter.end) or not any(_has_eu_sales(books, m) for m in quarter.each_month()):
         return []
     chosen = (run for run in known if run.kind is Kind.ZM and (run.asked_for or run.approved_hash or run.elsewhere))
-    monthly = any(run.period in _months(quarter) for run in chosen) or goods_need_monthly_zm(books, quarter)
-    return [period for period in (_months(quarter) if monthly else [quarter]) if _has_eu_sales(books, period)]
+    monthly = any(run.period in quarter.each_month() for run in chosen) or goods_need_monthly_zm(books, quarter)
+    return [period for period in (quarter.each_month() if monthly else [quarter]) if _has_eu_sales(books, period)]
 
 
 def _has_eu_sales(books: Books, period: Period) -> bool:

@@ -1,5 +1,7 @@
 """The year sheet: the books' totals for each Kennzahl beside what was filed, for the annual return."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from msgspec import Struct
@@ -44,22 +46,17 @@ class Sheet(Struct, frozen=True):
 def sheet(access: Access, year: int) -> Sheet:
     company, fields = access.company(), form_for(year).fields
     books, filed, whole = books_of(company), runs.filed_returns(company), Period(year, 1, 12)
-    if whole.end < company.start or whole.start > books.today:
+    if whole.end < company.start or max(whole.start, company.start) > books.today:
         raise Refused("Voran answers for this company from {start} until today.", start=f"{company.start:%Y-%m}")
     sent = {period: content for (kind, period), content in filed.items() if kind is Kind.USTVA and period.year == year}
-    # After a change between months and quarters, what was filed keeps its own periods.
     own = [each for each in calendar.periods(company, min(whole.end, books.today)) if each.year == year]
-    months = (
-        Period(year, month, 1) for each in own for month in range(each.first_month, each.first_month + each.months)
-    )
-    unfiled = [each for each in own if not any(each.overlaps(other) for other in sent)]
-    gaps = [each for each in months if not any(each.overlaps(other) for other in (*sent, *unfiled))]
-    periods = sorted([*sent, *unfiled, *gaps])
+    periods = sorted([*sent, *_unfiled(own, sent)])
     sums = {period: entries.sums(entries_of(books, period, filed)) for period in periods}
     figures = {period: kennzahlen.compute(year, cents) for period, cents in sums.items()}
-    totals = kennzahlen.compute(
-        year, {kz: sum(each.get(kz, 0) for each in sums.values()) for kz in set().union(*sums.values())}
-    )
+    years_cents = Counter[str]()
+    for cents in sums.values():
+        years_cents.update(cents)
+    totals = kennzahlen.compute(year, years_cents)
     used = {*totals, *(kz for each in figures.values() for kz in each)}
     used |= {kz for each in sent.values() if each for kz in each.figures}
     rows = [_row(kz, fields[kz].caption, totals, figures, sent) for kz in fields if kz in used]
@@ -67,6 +64,14 @@ def sheet(access: Access, year: int) -> Sheet:
     if any(row.books - row.filed != row.difference for row in rows):
         notes.append(say("The year's bases are cut to whole euros once. The difference compares period with period."))
     return Sheet(year, company.practice, [str(each) for each in periods], rows, [str(each) for each in notes])
+
+
+def _unfiled(own: list[Period], sent: Iterable[Period]) -> Iterator[Period]:
+    """After a change between months and quarters, what was filed keeps its periods, and may leave single months."""
+    covered = {month for period in sent for month in period.each_month()}
+    for period in own:
+        left = [month for month in period.each_month() if month not in covered]
+        yield from [period] if len(left) == period.months else left
 
 
 def _row(

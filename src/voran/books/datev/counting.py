@@ -114,7 +114,8 @@ def _contradiction(posted: Posted, tax: Tax) -> Text | None:
     posting, rate = posted.posting, tax.treatment.rate
     if posting.method.upper() not in ("", "I", "S") and tax.treatment.side is not Side.NEUTRAL:
         return say("Voran does not handle the kind of taxation “{method}” in field 42.", method=posting.method[:20])
-    if tax.name == "sale-oss" and not 0 <= (tax.foreign_rate or -bool(posting.key)) < 100:
+    # An OSS account without a key and a rate holds the net amount.
+    if tax.name == "sale-oss" and (posting.key or tax.foreign_rate) and not 0 < (tax.foreign_rate or 0) < 100:
         return say("It lacks the other country's rate in field 41.")
     if rate and posting.rate and posting.rate != rate:
         return say("Field 119 gives {stated} %, but the key or account means {rate} %.", stated=posting.rate, rate=rate)

@@ -52,14 +52,17 @@ def export(access: Access, period: Period, chart: str, out: IO[bytes], client: e
         raise Refused("The books hold nothing for {period}.", period=period)
     documents = list({each.sha256: each for line in lines if (each := line.document) and each.sha256}.values())
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for index, (span, batch) in enumerate(
-            _batches(lines, period.start, min(period.end, max(books.today, lines[-1].day)))
-        ):
-            name = f"EXTF_Buchungsstapel_{period}{f'_{index + 1}' if index else ''}.csv"
+        last_day = min(period.end, max(books.today, lines[-1].day))
+        for index, (span, batch) in enumerate(_batches(lines, period.start, last_day)):
+            name = f"EXTF_Buchungsstapel_{_numbered(period, index)}.csv"
             archive.writestr(name, extf.write(batch, chart, client, span, now))
         for index, package in enumerate(_packages(documents)):
-            _add_package(archive, f"Belege_{period}{f'_{index + 1}' if index else ''}.zip", package, now)
+            _add_package(archive, f"Belege_{_numbered(period, index)}.zip", package, now)
     return Exported(len(lines), len(documents), journal.banks, list(_notes(books, period, journal)))
+
+
+def _numbered(period: Period, index: int) -> str:
+    return f"{period}_{index + 1}" if index else str(period)
 
 
 def _notes(books: Books, period: Period, journal: Journal) -> Iterator[Text]:

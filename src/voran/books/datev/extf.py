@@ -10,6 +10,7 @@ from msgspec import Struct
 from voran.books.datev.journal import Line
 from voran.books.datev.vouchers import MARK_LENGTH
 from voran.core.spreadsheet import safe_text
+from voran.vat.countries import compact_vat_id
 from voran.vat.money import to_decimal
 
 MOST_LINES = 99_999  # DATEV takes no more in one batch
@@ -103,7 +104,7 @@ def _fields(line: Line) -> dict[int, str]:
         14: _text(line.text, 60, sha256 and f" #{sha256[:MARK_LENGTH]}"),
         21: '"Voran"',
         22: _text(line.source, 210),
-        40: _text(re.sub("[^0-9A-Z+*]", "", line.vat_id.upper()), 15),
+        40: _text(compact_vat_id(line.vat_id), 15),
         42: '"S"' if line.at_once else '""',
         114: "0",
     }

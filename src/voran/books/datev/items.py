@@ -116,9 +116,9 @@ class OpenItems:
             _take(item, paid + skonto)
         # A key or a booking on a payment names the tax of the invoice that it pays.
         day = posted.posting.tax_day or posted.day
-        for (tax, euros), lost in zip(
-            named.items(), spread(skonto, list(named.values())) if paid else [], strict=False
-        ):
+        if not paid:
+            return
+        for (tax, euros), lost in zip(named.items(), spread(skonto, list(named.values())), strict=True):
             if waits_for_payment(tax, method) or (booked and not skonto):
                 yield from entries_of(self._books, posted, tax, euros, day, Cause.PAYMENT)
             else:

@@ -14,7 +14,7 @@ from voran.books.entries import fee_of
 from voran.books.ledger import Basis, Books, Document, Transaction
 from voran.books.tax_office import periods_named
 from voran.vat.entries import Cause, Entry
-from voran.vat.money import share, tax_in, tax_on
+from voran.vat.money import share, spread, tax_in, tax_on
 from voran.vat.periods import BY_DAY, Period
 from voran.vat.settings import Method
 from voran.vat.treatments import TREATMENTS, Side, Timing
@@ -177,17 +177,16 @@ class Journal:
 
     def _of_payment(self, row: Transaction) -> Iterator[Line]:
         about = self._about(row.id, row.day)
-        euros, gross, fee = (self._euros(row, cents) for cents in (row.cents, row.gross, fee_of(row)))
+        euros, fee = self._euros(row, row.cents), self._euros(row, fee_of(row))
         rest = euros - self._posted[row.id]
         if fee and row.id not in self._taxed_fees:
             yield structs.replace(about, cents=-fee, contra=self._account("fees"), text=f"Gebühr {about.text}")
             rest += fee
         paid = self._books.paid_by.get(row.number, [])
-        for document, payment in paid:
-            same = row.currency == document.invoice.currency == "EUR"
-            cents = (
-                document.direction * payment.cents if same else rest if document is paid[-1][0] else gross // len(paid)
-            )
+        amounts_paid = [document.direction * payment.cents for document, payment in paid]
+        if any(not row.currency == document.invoice.currency == "EUR" for document, _ in paid):
+            amounts_paid = spread(rest, amounts_paid if sum(amounts_paid) else [1] * len(paid))
+        for (document, _), cents in zip(paid, amounts_paid, strict=True):
             theirs = self._about(document.id, row.day)
             yield structs.replace(
                 theirs,

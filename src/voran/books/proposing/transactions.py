@@ -95,7 +95,9 @@ def _check(payment: Payment, suggestion: Suggestion) -> None:
 def _plan(context: Context, task: Task[Payment], suggestion: Suggestion) -> Plan:
     survey = survey_of(store.books_of(context.company))
     group = [row for name in task.subjects if (row := survey.books.find_transaction(name))]
-    allowed = (Basis.OPEN, Basis.PROPOSED, *[Basis.LEARNED] * (context.origin is not Origin.OUTSIDE))
+    allowed = [Basis.OPEN, Basis.PROPOSED]
+    if context.origin is not Origin.OUTSIDE:
+        allowed.append(Basis.LEARNED)
     if len(group) < len(task.subjects) or not all(row.verdict and row.verdict.basis in allowed for row in group):
         raise Refusal(Code.ALREADY_DECIDED, "{id} is no longer open.", id=task.subjects[0])
     if survey.case(group) != task.case:

@@ -9,7 +9,6 @@ from voran.books.decisions import Booking, Hold, Rest
 from voran.books.intake import take_in
 from voran.books.ledger import Books, Document, Transaction
 from voran.books.rules import counterparty_of
-from voran.books.undoing import undo_step
 from voran.core import files
 from voran.errors import Refused
 from voran.filing import agenda
@@ -312,7 +311,7 @@ class Undo(Action):
 
     def run(self, data: dict[str, Any]) -> Done:
         if not (target := self.given.get("subject")):
-            return undo_step(self.access, self.numbered)
+            return answers.undo_step(self.access, self.numbered)
         return say("Decision {number} is undone.", number=answers.undo(self.access, target)[0].number)
 
 
