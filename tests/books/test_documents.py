@@ -9,7 +9,7 @@ from tests.agents.pages import page
 from tests.firm import Q3, Q4, Firm
 from tests.invoices import CUSTOMER, EU_SUPPLIER, OWN, SUPPLIER, invoice_xml
 from voran.books import answers, standing
-from voran.books.decisions import Car, Entered, Rule
+from voran.books.decisions import Entered, Rule
 from voran.core import companies
 from voran.errors import Refused
 from voran.filing.case import Case
@@ -116,14 +116,6 @@ def test_an_answer_covers_the_same_goods_and_remember_covers_all_like_invoices(f
     assert firm.tasks() == {"unverified_documents": [other]}
     firm.book(first, "purchase-eu-goods-7", remember=True)
     assert firm.figures()["93"] == "300"
-
-
-def test_fuel_raises_one_question_about_the_car(firm):
-    station = structs.replace(SUPPLIER, name="Tankhof Süd GmbH")
-    first, _ = (firm.invoice(f"T-{day}", f"2026-08-0{day}", seller=station, item="Diesel") for day in "12")
-    assert firm.tasks() == {"unverified_documents": [first]}
-    standing.set_car(firm.access, Car(list_price=0, since=date(2026, 7, 1)))
-    assert firm.figures() == {"66": "38.00", "83": "-38.00"}
 
 
 def test_rent_under_a_contract_recurs_and_yields_to_an_invoice(firm):
@@ -250,3 +242,65 @@ def test_a_payment_does_not_confirm_a_total_that_may_hold_an_old_balance(firm):
     document = firm.take(page(*sums)).id
     firm.quiet_bank(("2026-08-10", "-150.00", SUPPLIER.name, "VB-20417"))
     assert any("The total may be" in str(each.reason) for each in firm.books.document(document).concerns)
+
+
+def test_an_answer_does_not_cover_goods_whose_name_begins_like_a_month(firm):
+    goods = {"lines": [("100.00", 0)], "seller": EU_SUPPLIER, "category": "K"}
+    firm.book(firm.invoice("IE-1", "2026-08-01", item="Oliven Juli", **goods), "purchase-eu-goods-7")
+    firm.invoice("IE-2", "2026-08-02", item="Oliven August", **goods)
+    other = firm.invoice("IE-3", "2026-08-03", item="Marmor", **goods)
+    assert firm.tasks() == {"unverified_documents": [other]}
+
+
+@pytest.mark.parametrize(
+    ("issued", "supplied", "mended"),
+    [("2062-08-01", False, "issued"), ("2026-08-01", "2025-08-01", "supplied")],
+)
+def test_a_mistyped_year_does_not_take_a_sale_out_of_the_return(firm, issued, supplied, mended):
+    invoice = firm.invoice("R-1", issued, supplied=supplied)
+    assert firm.tasks() == {"unverified_documents": [invoice]}
+    firm.book(invoice, **{mended: date(2026, 8, 1)})
+    assert firm.figures()["81"] == "100"
+
+
+def test_an_invoice_that_is_cancelled_twice_is_a_question(firm):
+    firm.invoice("R-1", "2026-08-01")
+    _, second = (firm.invoice(f"G-{day}", f"2026-08-0{day}", type_code=381, refers_to="R-1") for day in "23")
+    assert firm.tasks() == {"possible_duplicates": [second]}
+
+
+def test_a_credit_note_takes_back_only_what_its_invoice_counted(firm):
+    firm.book(firm.invoice("E-1", "2026-08-01", seller=SUPPLIER), "private")
+    credit = firm.invoice("G-2", "2026-08-05", [("10.00", 19)], seller=SUPPLIER, type_code=381, refers_to="E-1")
+    assert firm.tasks() == {"vat_conflict": [credit]}
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        {"supplied": "2026-08-01"},
+        {"type_code": 389},
+        {"item": "Stornorechnung", "refers_to": "R-101"},
+        {"lines": [("90.00", 19)], "note": "Ersetzt unsere Rechnung R-101."},
+    ],
+    ids=["the same supply", "self-billed too", "a cancellation without a minus", "replaced in words"],
+)
+def test_one_supply_that_is_billed_twice_is_a_question(firm, again):
+    both = [firm.invoice("R-101", "2026-08-01"), firm.invoice("R-102", "2026-08-12", **again)]
+    assert firm.tasks() == {"possible_duplicates": both}
+    firm.book(both[0], "ignore")
+    assert firm.tasks() == {}
+
+
+def test_two_invoices_for_one_day_that_were_each_paid_both_count(firm):
+    for day in "12":
+        firm.invoice(f"R-10{day}", f"2026-08-0{day}", supplied="2026-08-01")
+    firm.quiet_bank(("2026-08-10", "238.00", CUSTOMER.name))
+    assert firm.figures()["81"] == "200"
+
+
+def test_a_strangers_payment_that_names_an_open_invoice_is_not_counted_beside_it(firm):
+    (payment,) = firm.quiet_bank(("2026-08-10", "100.00", "Maren Quandt", "26-109"))
+    firm.book(payment, "sale-19", remember=True)
+    firm.invoice("26-109", "2026-08-01")
+    assert firm.tasks() == {"possible_duplicates": [payment]}

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from tests.firm import Firm
-from tests.invoices import CUSTOMER
+from tests.invoices import CUSTOMER, SUPPLIER
 from voran.books import answers, standing
 from voran.books.decisions import Rule
 from voran.books.tax_office import periods_named
@@ -33,6 +33,14 @@ def asked(firm):
         (("-9.90", "", "", "ENTGELTABSCHLUSS"), "no-vat"),
         (("-5.95", "Sparkasse", "Kosten Konto 3. Quartal"), "no-vat"),
         (("-900.00", "Jan Lindner", "Privatentnahme"), "private"),
+        (("-900.00", "Jan Lindner", "Privat"), "private"),
+        (("259.00", "Bundesagentur für Arbeit - Familienkasse", "KG123456FK"), "private"),
+        (("-1200.00", "SOKA-BAU", "Beitrag 07/2026"), "no-vat"),
+        (("-400.00", "Bayerische Landesärztekammer", "Beitrag"), "no-vat"),
+        (("800.00", "IKK classic", "Erstattung AAG U1"), "no-vat"),
+        (("-2200.00", "Stadtkasse München", "GewSt VZ 3/2026"), "tax-payment"),
+        (("-400.00", "Bargeldauszahlung VISA Card", "SPARKASSE"), "transfer"),
+        (("-81.44", "VISA EDEKA STRUVE", "NR XXXX 1100 KAUFUMSATZ", "Lastschrift"), "purchase-19"),
         (("-23.80", "REWE SAGT DANKE", "", "KARTENZAHLUNG"), "purchase-19"),
     ],
 )
@@ -255,3 +263,20 @@ def test_remember_does_not_go_by_the_accounts_own_iban(firm):
 def test_the_offices_debit_is_known_in_other_words(firm, name, purpose):
     ids = firm.quiet_bank(("2026-10-13", "-50.00", name, purpose))
     assert firm.tasks() == {"possibly_filed_elsewhere": ids}
+
+
+@pytest.mark.parametrize("purpose", ["Mietkaution", "DARLEHEN lt. Vertrag", "Privateinlage"])
+def test_a_rule_for_a_customers_payments_does_not_make_their_deposit_a_sale(firm, purpose):
+    rent, deposit = firm.quiet_bank(
+        ("2026-07-03", "119.00", "Optik", "Miete"), ("2026-08-03", "900.00", "Optik", purpose)
+    )
+    firm.book(rent, "sale-19", remember=True)
+    assert asked(firm) == [deposit]
+    firm.book(deposit, "no-vat")
+    assert firm.figures()["81"] == "100"
+
+
+def test_a_card_payment_finds_its_invoice_behind_the_cards_brand(firm):
+    firm.invoice("E-1", "2026-08-01", [("500.00", 19)], seller=SUPPLIER)
+    (payment,) = firm.quiet_bank(("2026-08-20", "-595.00", "VISA VOGEL BUEROBEDARF"))
+    assert firm.books.transaction(payment).verdict.basis == "document"

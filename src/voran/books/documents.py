@@ -1,22 +1,25 @@
 """What each document is: a person's word, a precedent, or what the invoice itself shows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec import structs
 
+from voran.books import prepayments
 from voran.books.amounts import document_parts, in_proportion, side_of
 from voran.books.classify import Classification, Finding, Flaw, classify, review
+from voran.books.classify.figures import FARMERS_RATES
+from voran.books.classify.sales import EU_SALES
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Booking, Car, Decision, VatIdCheck
+from voran.books.decisions import Booking, Decision, VatIdCheck
 from voran.books.entered import entered_documents
 from voran.books.evidence import confirmed_reading, lifted_doubts
 from voran.books.ledger import Books, Document
-from voran.books.parties import fold, party_key
+from voran.books.parties import party_key
+from voran.books.purposes import wording
 from voran.books.rules import Rules
-from voran.readers.records import Invoice, InvoiceKind
+from voran.readers.records import Doubt, Invoice, InvoiceKind
 from voran.text import say
 from voran.vat.countries import compact_vat_id
 from voran.vat.treatments import TREATMENTS, Side
@@ -29,8 +32,7 @@ _TYPES = {
     Flaw.UNSUPPORTED: BlockerType.UNSUPPORTED_CASE,
     Flaw.NOTE: BlockerType.INVALID_INVOICE,
 }
-_FUEL = re.compile(r"\b(?:diesel|benzin|super ?(?:e ?10|e ?5|plus|95|98)|kraftstoff|zapfs[aäe]+ule)\b", re.IGNORECASE)
-_MONTH = re.compile("jan|feb|ma[er]|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]")
+_WRITTEN_AHEAD, _BILLED_LATE = timedelta(45), timedelta(300)  # beyond these, a mistyped year is likelier
 
 
 def treat(books: Books) -> None:
@@ -39,7 +41,7 @@ def treat(books: Books) -> None:
     precedents: dict[object, list[tuple[Decision[Booking], Document]]] = defaultdict(list)
     undecided = []
     for document in books.documents:
-        document.invoice = confirm(document.invoice)
+        document.invoice = prepayments.as_worded(confirm(document.invoice))
         seen = _classified(books, document)
         if booking := bookings.get(document.id):
             precedents[_likeness(document, seen)].append((booking, document))
@@ -64,7 +66,22 @@ def _classified(books: Books, document: Document) -> Classification | None:
     seen = classify(document.invoice, books.own, small_business=_is_small(books, document))
     document.side, document.parts, document.reason = seen.side, seen.parts, seen.reason
     document.concerns = _concerns(seen.findings)
+    if doubt := _doubtful_year(books, document):
+        document.invoice = structs.replace(document.invoice, doubts=(*document.invoice.doubts, doubt))
     return seen
+
+
+def _doubtful_year(books: Books, document: Document) -> Doubt | None:
+    """A wrong year would take the invoice out of every return that anyone looks at."""
+    issued, supplied = document.invoice.issued, document.invoice.supplied
+    if not issued or document.is_neutral:
+        return None
+    if issued - books.today > _WRITTEN_AHEAD:
+        return Doubt("issued", say("Its date, {day}, is still to come. Check the year.", day=issued))
+    counts_by_supply = document.gross > 0 and (document.side is Side.SALE or document.tax_on_top)
+    if counts_by_supply and supplied and issued - supplied > _BILLED_LATE:
+        return Doubt("supplied", say("Its supply, on {day}, lies long before its date. Check the year.", day=supplied))
+    return None
 
 
 def _is_small(books: Books, document: Document) -> bool:
@@ -77,7 +94,12 @@ def _concerns(findings: Iterable[Finding]) -> list[Concern]:
 
 def _apply(books: Books, document: Document, decision: Decision[Booking]) -> None:
     booking, read = decision.body, document.invoice
-    document.parts = document_parts(booking.amounts, read, document.parts)
+    parts = document_parts(booking.amounts, read, document.parts)
+    as_proposed = {each.treatment: each.gross for each in parts} == {
+        each.treatment: each.gross for each in document.parts
+    }
+    if not (as_proposed and any(line.rate in FARMERS_RATES for line in read.rates)):
+        document.parts = parts  # a farmer's tax cannot be worked out from a treatment's rate
     document.side = side_of(booking.amounts) or document.side
     party = structs.replace(
         document.party, name=booking.party or document.party.name, vat_id=booking.vat_id or document.party.vat_id
@@ -141,8 +163,7 @@ def _follow(
 
 
 def _words(document: Document) -> set[str]:
-    words = fold(document.invoice.text).split()
-    return {word for word in words if len(word) > 2 and word.isalpha() and not _MONTH.match(word)}
+    return {word for word in wording(document.invoice.text).split() if len(word) > 2}
 
 
 def weigh_doubts(books: Books) -> None:
@@ -150,26 +171,24 @@ def weigh_doubts(books: Books) -> None:
     checks = {compact_vat_id(check.vat_id): check for check in books.decisions.bodies(VatIdCheck)}
     for document in books.documents:
         if not document.booked and not document.problem:
-            document.concerns += _doubts(document)
+            document.concerns += _doubts(books, document)
         if _is_small(books, document):
             _as_small_business(document)
         check = checks.get(compact_vat_id(document.party.vat_id)) if checks else None
-        if check and not check.valid and {"sale-eu-goods", "sale-eu-service"} & set(document.treatments):
+        if check and not check.valid and set(EU_SALES) & set(document.treatments):
             reason = say("VIES did not confirm {vat_id} on {day}.", vat_id=check.vat_id, day=check.day)
             document.concerns.append(Concern(BlockerType.INVALID_VAT_ID, reason))
         if document.replaced_by:
             document.concerns = []
-    _ask_about_the_car(books)
 
 
-def _doubts(document: Document) -> list[Concern]:
+def _doubts(books: Books, document: Document) -> list[Concern]:
     lifted = lifted_doubts(document)
+    if document.invoice.doubts and prepayments.counts_alike(books, document):
+        lifted.add(prepayments.DOUBT)
     reasons = [doubt.reason for doubt in document.invoice.doubts if doubt.field not in lifted]
-    if (
-        not reasons
-        and not document.concerns
-        and not (document.parts and (document.invoice.issued or not document.counts))
-    ):
+    complete = document.parts and (document.invoice.issued or not document.counts)
+    if not (reasons or document.concerns or complete):
         reasons = [say("Its date or amount could not be read.")]
     return [Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason) for reason in reasons]
 
@@ -182,24 +201,3 @@ def _as_small_business(document: Document) -> None:
     if domestic and sure_of_side:
         harmless = (BlockerType.UNVERIFIED_DOCUMENTS, BlockerType.INVALID_INVOICE)
         document.concerns = [concern for concern in document.concerns if concern.type not in harmless]
-
-
-def _ask_about_the_car(books: Books) -> None:
-    """Deducting fuel means that private use must be taxed, and only the owner knows of any. Asked once."""
-    if books.decisions.of(Car):
-        return
-    fuel = [
-        document
-        for document in books.documents
-        if document.counts
-        and "purchase-19" in document.treatments
-        and (document.invoice.issued or books.start) >= books.start
-        and _FUEL.search(document.invoice.text)
-        and not _is_small(books, document)
-    ]
-    if fuel and not any(document.booked for document in fuel):
-        reason = say(
-            "This is fuel. If a company car is also used privately, enter it with “voran car”. "
-            "If not, book this receipt as proposed."
-        )
-        fuel[0].concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason))

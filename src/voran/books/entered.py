@@ -29,12 +29,19 @@ def entered_documents(books: Books) -> Iterator[Document]:
             if entered.paid:
                 document.events.append(Event(day, document.gross, Cause.PAYMENT))
             yield document
-    # A later word on the same car replaces the earlier.
-    for car in {decision.body.name: decision for decision in books.decisions.of(Car)}.values():
+    yield from _private_use_of_cars(books)
+
+
+def _private_use_of_cars(books: Books) -> Iterator[Document]:
+    cars = books.decisions.of(Car)
+    for place, car in enumerate(cars):
+        # A later word on the same car holds from its own first month, so a new car leaves the old one's months alone.
+        later = (each.body.since for each in cars[place + 1 :] if each.body.name == car.body.name)
+        replaced = min(later, default=date.max)
         # 1 % of the list price cut to full hundreds, less 20 % for costs without input VAT (UStAE 15.23(5)).
         base = share(car.body.list_price // 10_000 * 10_000, 8, 1000)
         for day in _monthly(books, month_end(car.body.since), car.body.until and month_end(car.body.until)):
-            if base and not books.settings.is_small_business(day):
+            if base and day < replaced and not books.settings.is_small_business(day):
                 part = Part("sale-19", base + tax_on(base, 19), tax_on(base, 19))
                 document = _document(car.number, day, (part,), Party(name=car.body.name), monthly=True)
                 document.side, document.reason = Side.SALE, say("Private use of a car, by the 1 % rule.")

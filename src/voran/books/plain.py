@@ -3,13 +3,13 @@
 import re
 from functools import lru_cache
 
+from voran.books.classify.formalities import SMALL_INVOICE
 from voran.books.ledger import Basis, Books, Transaction, Verdict
 from voran.books.parties import fold, legal_form, party_key, same_party
+from voran.books.purposes import REFUND
 from voran.readers.records import Role
 from voran.text import Text, say
 from voran.vat.treatments import TREATMENTS, Side
-
-SMALL_PAYMENT = 250_00  # the limit for a simple receipt, § 33 UStDV
 
 
 def _plain(treatment: str, reason: Text) -> Verdict:
@@ -24,6 +24,7 @@ WAGES = _plain("no-vat", say("Wages carry no VAT."))
 INSURANCE = _plain("no-vat", say("Insurance and public contributions carry no VAT."))
 BANK = _plain("no-vat", say("Bank charges, interest and loans carry no VAT."))
 DRAWING = _plain("private", say("The purpose says that it is private."))
+CHILD_BENEFIT = _plain("private", say("Child benefit is private."))
 CASH = _plain("transfer", say("Cash was withdrawn."))
 PRIVATE_ACCOUNT = _plain("private", say("The account is private, and nothing ties this payment to the business."))
 SMALL_CARD_PAYMENT = _plain("purchase-19", say("A small card payment in a shop. Without a receipt it deducts nothing."))
@@ -38,15 +39,18 @@ _TREASURY = re.compile(
 )
 _TAX_WORDS = re.compile(
     r"\b(?:steuernr|stnr|ums st|ust(?:va)?\b(?! ?id)|(?:umsatz|gewerbe|lohn|einkommen|koerperschaft|grund|kfz ?)steuer)"
+    r"|\bgew ?st\b"
 )
 _IMPORT_VAT = re.compile(r"\beust\b|einfuhr")
 _WAGES = re.compile(r"\b(?:lohn|loehne|gehalt|gehaelter|(?:lohn|gehalts)zahlung|nettolohn|salary|payroll|minijob)\b")
 _INSURER = re.compile(
     r"\b(?:aok|bkk|ikk|dak|kkh|hkk|barmer|ihk|hwk)\b|krankenkasse|knappschaft|minijob zentrale|berufsgenossenschaft"
-    r"|kuenstlersozialkasse|versorgungswerk|versicherung(?:en|s ?verein|s)?\b|handelskammer|handwerkskammer"
-    r"|rundfunk ard"
-    r"|beitragsservice"
+    r"|kuenstlersozialkasse|versorgungswerk|versicherung(?:en|s ?verein|s)?\b|rundfunk ard|beitragsservice"
+    r"|(?:handels|handwerks|aerzte|apotheker|architekten|ingenieur|anwalts|steuerberater|therapeuten)kammer"
+    r"|aerzteversorgung|sozialkasse|lohnausgleichskasse|bussgeldstelle"
+    r"|^(?:soka|bg (?:bau|etem|verkehr)|bg(?:hm|hw|n|w)|vbg)\b"
 )
+_SICK_PAY = re.compile(r"\b(?:aag|u[12] erstattung|erstattung u[12])\b")
 _CHARGE_KIND = re.compile(r"entgelt|abschluss|gebuehr|zins|^(?:fee|interest)$")
 _CHARGE_PURPOSE = re.compile(
     r"konto(?:fuehrung|gebuehr|kosten)|\bkosten konto\b|rechnungsabschluss|saldo der abschluss|(?:soll|haben|dispo)zins"
@@ -66,9 +70,8 @@ _CARD = re.compile(r"karte|card|debitk|presentment|\b(?:visa|maestro|pos|elv|app
 # What is bought in such a place is bought on the spot, so the buyer never owes its tax.
 _SHOP = re.compile(
     r"markt\b|(?:park|gast|kauf|mode|moebel|auto|brau|wirts|reform|schuh)haus|parkplatz|parken|parking|tankst|baecker"
-    r"|metzger"
-    r"|apotheke|drogerie|buchhandlung|restaurant|ristorante|trattoria|pizzeria|gasthof|gaststaette|imbiss|bistro"
-    r"|kantine"
+    r"|metzger|apotheke|drogerie|buchhandlung|restaurant|ristorante|trattoria|pizzeria|gasthof|gaststaette|imbiss"
+    r"|bistro|kantine"
     r"|\b(?:cafe|kiosk|taxi|hotel|rewe|edeka|aldi|lidl|netto|penny|kaufland|rossmann|dm|obi|bauhaus|hornbach|toom|ikea"
     r"|saturn|aral|shell|esso|jet|totalenergies|agip|deutsche post|deutsche bahn|db vertrieb|db fernverkehr|bvg|mvg"
     r"|hvv)\b"
@@ -77,8 +80,7 @@ _GERMAN_FORM = re.compile(r"\b(?:ohg|gbr|ug|e k|gmbh co kg)\b")
 _GERMAN_TERMINAL = re.compile(r"//[^/]+/DE\b")
 _MIXED = re.compile(
     r"amazon|amzn|google|paypal|apple|microsoft|ebay|etsy|klarna|stripe|mollie|adyen|unzer|payone|worldline|nexi"
-    r"|concardis"
-    r"|facebook|facebk|\bmeta\b|alibaba|aliexpress|temu|\bwise\b|revolut"
+    r"|concardis|facebook|facebk|\bmeta\b|alibaba|aliexpress|temu|\bwise\b|revolut"
 )
 _FOREIGN_FORM = re.compile(
     r"\b(?:ltd|limited|inc|llc|corp|plc|b ?v|n ?v|s ?a ?r ?l|sas|s ?r ?l|s ?p ?a|pte|pty|oy|ab|aps)\b"
@@ -97,9 +99,9 @@ def is_shop(name: str) -> bool:
 
 
 def is_card_payment(transaction: Transaction, books: Books) -> bool:
-    return books.accounts[transaction.account].card or bool(
-        _CARD.search(_folded(transaction.kind)) or _CARD.search(transaction.purpose.lower())
-    )
+    if books.accounts[transaction.account].card or transaction.counterparty.startswith("VISA "):
+        return True
+    return bool(_CARD.search(_folded(transaction.kind)) or _CARD.search(transaction.purpose.lower()))
 
 
 @lru_cache(maxsize=65536)
@@ -156,7 +158,11 @@ class PlainCases:
             return OWN_ACCOUNT
         if _OFFICE.search(name or _opening(purpose)) or (_TREASURY.search(name) and _TAX_WORDS.search(purpose)):
             return None if _IMPORT_VAT.search(purpose) else TAX_OFFICE
-        return self._outgoing(transaction, name, kind, purpose) if transaction.cents < 0 else None
+        if transaction.cents < 0:
+            return self._outgoing(transaction, name, kind, purpose)
+        if "familienkasse" in name:
+            return CHILD_BENEFIT
+        return INSURANCE if _INSURER.search(name) and _SICK_PAY.search(purpose) else None
 
     def _is_own_name(self, transaction: Transaction) -> bool:
         """Another legal form makes it a sister company."""
@@ -168,7 +174,7 @@ class PlainCases:
     def _outgoing(self, transaction: Transaction, name: str, kind: str, purpose: str) -> Verdict | None:
         if self._is_customer(transaction) or party_key(transaction.counterparty) in self._foreign:
             return None
-        if _DIVIDEND.search(purpose):
+        if _DIVIDEND.search(purpose) or purpose == "privat":
             return DRAWING
         billed = _FOREIGN_FORM.search(name) or _TRADE.search(purpose)
         if _WAGES.search(kind) or (_WAGES.search(purpose) and not billed):
@@ -177,7 +183,7 @@ class PlainCases:
             return INSURANCE
         if _is_charge(name, purpose) or _LOAN.search(purpose):
             return BANK
-        return CASH if _CASH.search(kind) or _CASH.search(purpose) else None
+        return CASH if any(map(_CASH.search, (kind, name, purpose))) else None
 
     def harmless(self, transaction: Transaction) -> Verdict | None:
         """No answer could change a figure, or the owner has said what the rest of this account is."""
@@ -196,9 +202,9 @@ class PlainCases:
             or _GERMAN_TERMINAL.search(transaction.counterparty)
         )
         if self._books.settings.is_small_business(transaction.day):
-            refund = re.search("erstatt|ruckzahl|rueckzahl|gutschrift|storno", fold(transaction.purpose))
+            refund = REFUND.search(fold(transaction.purpose))
             return NO_DEDUCTION if (in_shop or transaction.iban.startswith("DE")) and not refund else None
-        return SMALL_CARD_PAYMENT if in_shop and -transaction.cents <= SMALL_PAYMENT else None
+        return SMALL_CARD_PAYMENT if in_shop and -transaction.cents <= SMALL_INVOICE else None
 
     def _is_customer(self, transaction: Transaction) -> bool:
         return party_key(transaction.counterparty) in self._customers or transaction.iban in self._customers

@@ -1,21 +1,24 @@
-"""Documents that concern one another: copies, corrections, cancellations, and the final invoice to a prepayment."""
+"""Documents that concern one another: copies, corrections and cancellations."""
 
 from collections import defaultdict
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
+from voran.books import prepayments
+from voran.books.classify import words
 from voran.books.concerns import BlockerType, Concern
 from voran.books.entered import ENTERED
 from voran.books.ledger import Books, Document
-from voran.books.numbers import squeezed
+from voran.books.numbers import names_number, squeezed
 from voran.books.parties import party_key, same_party
-from voran.readers.records import InvoiceKind
+from voran.readers.records import Invoice, InvoiceKind
 from voran.text import Money, say
-from voran.vat.entries import Cause
-from voran.vat.money import to_decimal
-from voran.vat.treatments import Part, Side
+from voran.vat.treatments import TREATMENTS, Side
 
 _TRUST = {"xml": 0, "hybrid": 1, "pdf": 2, "scan": 3}
+_MOST_EARLIER = 50  # of one party's invoices, which a text is searched for
+_LONG_NUMBER = 4
+_SELF_BILLING_DELAY = timedelta(45)
 _Numbered = dict[str, list[Document]]
 
 
@@ -37,23 +40,37 @@ def relate(books: Books) -> None:
 
 def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None:
     _yield_to_invoices(documents)
-    prepayments = [each for each in documents if each.invoice.kind is InvoiceKind.PREPAYMENT]
+    unsettled = [each for each in documents if each.invoice.kind is InvoiceKind.PREPAYMENT and each.gross > 0]
     by_supply: dict[date | None, list[Document]] = defaultdict(list)
     for document in documents:
         by_supply[document.invoice.supplied].append(document)
-    for document in documents:
-        originals = referred(document, numbered)
+    credited: dict[Document, int] = defaultdict(int)
+    for place, document in enumerate(documents):
+        originals = _referred(document, numbered)
         if document.gross < 0:
             _date_credit_note(document, originals, by_supply)
+            if len(originals) == 1 and document.counts and (original := document.reduces):
+                credited[original] -= document.gross
+                _question_credit_note(document, original, credited[original])
         elif document.invoice.kind is InvoiceKind.CORRECTION:
             _replace(document, originals, documents)
-        elif (prepayments or originals) and document.invoice.kind is not InvoiceKind.PREPAYMENT:
-            _settle_prepayments(document, originals, prepayments)
+        elif not document.invoice.prepaid and words.REPLACES(words.plain(document.invoice.text)):
+            earlier = documents[max(0, place - _MOST_EARLIER) : place]
+            for original in originals or _named_in_text(document, earlier):
+                if original.invoice.kind is document.invoice.kind:
+                    _suspect_unless_cancelled(original, document, documents)
+        if document.gross > 0 and document.invoice.kind is not InvoiceKind.CORRECTION and (unsettled or originals):
+            prepayments.settle(document, originals, unsettled)
 
 
-def referred(document: Document, numbered: _Numbered) -> list[Document]:
+def _referred(document: Document, numbered: _Numbered) -> list[Document]:
     named = (each for number in document.invoice.refers_to for each in numbered.get(squeezed(number), ()))
     return [each for each in named if each is not document and each.counts and _one_issuer(each, document)]
+
+
+def _named_in_text(document: Document, earlier: list[Document]) -> list[Document]:
+    numbered = (each for each in earlier if each.counts and len(each.invoice.number) >= _LONG_NUMBER)
+    return [each for each in numbered if names_number(document.invoice.text, each.invoice.number)]
 
 
 def _one_issuer(first: Document, second: Document) -> bool:
@@ -154,6 +171,25 @@ def _date_credit_note(
             _exchange(original, reissued)
 
 
+def _question_credit_note(credit: Document, original: Document, credited: int) -> None:
+    """`credited` is what this and the earlier credit notes take back of the invoice."""
+    if credit.booked or credit.is_neutral or credit.invoice.currency != original.invoice.currency:
+        return
+    name = original.file or original.id
+    if credited > max(original.gross, original.invoice.gross or 0):
+        reason = say("With this, more is taken back than {invoice} billed. It may be a copy.", invoice=name)
+        credit.concerns.append(Concern(BlockerType.POSSIBLE_DUPLICATES, reason))
+    taken_back = {each for each in credit.treatments if TREATMENTS[each].side is not Side.NEUTRAL}
+    if not taken_back <= set(original.treatments):
+        reason = say(
+            "It takes back {taken}, but {invoice} is {treatments}.",
+            taken=", ".join(sorted(taken_back)),
+            invoice=name,
+            treatments=", ".join(original.treatments),
+        )
+        credit.concerns.append(Concern(BlockerType.VAT_CONFLICT, reason))
+
+
 def _exchange(original: Document, correction: Document) -> None:
     if correction.successor is original:
         return  # two corrections name each other, and one of them must count
@@ -171,55 +207,60 @@ def _reissues(document: Document, original: Document, cancelled: date) -> bool:
     return later and invoice.supplied == original.invoice.supplied
 
 
-def _replace(correction: Document, originals: list[Document], same_party: list[Document]) -> None:
+def _replace(correction: Document, originals: list[Document], of_party: list[Document]) -> None:
     """A correction with a positive sum either replaces the invoice or adds to it. Only the same sum says which."""
     for original in originals:
         if original.gross == correction.gross:
             _exchange(original, correction)
-        elif not (correction.booked and original.booked) and not any(_cancels(each, original) for each in same_party):
-            _suspect(original, correction)
+        else:
+            _suspect_unless_cancelled(original, correction, of_party)
 
 
-def _settle_prepayments(final: Document, originals: list[Document], prepayments: list[Document]) -> None:
-    """The final invoice adds only what the prepayment invoices did not hold."""
-    invoice = final.invoice
-    waiting = [each for each in prepayments if not each.counts_from or each.booked]
-    waiting = [each for each in waiting if (each.invoice.issued or date.max) <= (invoice.issued or date.min)]
-    settled = [each for each in waiting if each in originals]
-    if not settled and invoice.prepaid:
-        alone = [each for each in waiting if each.gross == invoice.prepaid][:1]
-        settled = waiting if sum(each.gross for each in waiting) == invoice.prepaid else alone
-    for prepayment in settled:
-        prepayment.counts_from = invoice.supplied or invoice.issued
-        prepayments.remove(prepayment)
-    # An instalment can be billed as an ordinary invoice, which has then counted by itself.
-    instalments = [each for each in originals if each.gross > 0 and each.invoice.kind is not InvoiceKind.PREPAYMENT]
-    paid_at_once = invoice.prepaid >= final.gross and invoice.kind is not InvoiceKind.FINAL
-    if not paid_at_once and sum(each.gross for each in (*settled, *instalments)) <= invoice.prepaid:
-        settled = [*settled, *instalments]
-    if settled and invoice.prepaid and final.gross == invoice.gross:
-        rest: dict[str, tuple[int, int]] = {part.treatment: (part.gross, part.tax) for part in final.parts}
-        for part in (part for prepayment in settled for part in prepayment.parts):
-            gross, tax = rest.get(part.treatment, (0, 0))
-            rest[part.treatment] = (gross - part.gross, tax - part.tax)
-        final.parts = tuple(Part(name, gross, tax) for name, (gross, tax) in rest.items())
+def _suspect_unless_cancelled(original: Document, later: Document, of_party: list[Document]) -> None:
+    answered = later.booked and original.booked
+    if original.gross > 0 and not answered and not any(_cancels(each, original) for each in of_party):
+        _suspect(original, later)
 
 
 def question(books: Books) -> None:
     """Suspicions that only the payments can raise or lay to rest."""
     alike: dict[tuple[date | None, int, Side | None], list[Document]] = defaultdict(list)
+    by_party: dict[tuple[str, int, Side | None], list[Document]] = defaultdict(list)
+    reduced = {document.reduces for document in books.documents}
     for document in books.documents:
         if document.counts and document.gross:
             alike[document.invoice.issued, document.gross, document.side].append(document)
-            _question_prepaid(document)
+            if document.party.name and document not in reduced:
+                by_party[party_key(document.party.name), document.gross, document.side].append(document)
+            prepayments.question(books, document)
         if document.booked and document.payments and not document.open:
             # Checked and paid: if one of the two does not count, it is the other.
             document.concerns = [each for each in document.concerns if each.type is not BlockerType.POSSIBLE_DUPLICATES]
     for documents in alike.values():
         documents.sort(key=lambda each: party_key(each.party.name))
         for first, second in pairwise(documents):
-            if _may_be_one(first, second) and (first.open or second.open) and not (first.booked and second.booked):
+            if _is_unanswered(first, second) and _may_be_one(first, second):
                 _suspect(first, second)
+    for (name, gross, side), documents in by_party.items():
+        cancelled = (name, -gross, side) in by_party
+        for first, second in pairwise(documents) if gross > 0 and not cancelled else ():
+            if _bill_one_supply(first.invoice, second.invoice) and _is_unanswered(first, second):
+                _suspect(first, second)
+
+
+def _is_unanswered(first: Document, second: Document) -> bool:
+    """Two that were each paid, or each booked, are two."""
+    return bool(first.open or second.open) and not (first.booked and second.booked)
+
+
+def _bill_one_supply(first: Invoice, second: Invoice) -> bool:
+    """Of two invoices with one party and sum: written again on a later day, or billed by both sides."""
+    if not first.issued or not second.issued:
+        return False
+    same_day = first.supplied is not None and first.supplied == second.supplied
+    if first.self_billed != second.self_billed:
+        return same_day or second.issued - first.issued <= _SELF_BILLING_DELAY
+    return same_day and first.issued != second.issued and first.kind is second.kind is InvoiceKind.INVOICE
 
 
 def _may_be_one(first: Document, second: Document) -> bool:
@@ -235,22 +276,3 @@ def _may_be_one(first: Document, second: Document) -> bool:
 def _sure_number(document: Document) -> str:
     doubted = any(doubt.field == "number" for doubt in document.invoice.doubts)
     return "" if doubted else squeezed(document.invoice.number)
-
-
-def _question_prepaid(document: Document) -> None:
-    """VAT on a prepayment that Voran never saw may have been declared before."""
-    invoice = document.invoice
-    unseen = invoice.prepaid - ((invoice.gross or 0) - document.gross)
-    if not (invoice.prepaid and 0 < unseen < document.gross) or document.is_neutral:
-        return
-    early = (
-        each for each in document.events if each.cause is Cause.PAYMENT and each.day <= (invoice.issued or date.max)
-    )
-    if sum(event.cents for event in early) < unseen and not document.booked:
-        reason = say(
-            "It deducts a prepayment of {amount} that the books do not show. Import its invoice, or say when it was "
-            "paid.",
-            amount=Money(unseen, invoice.currency),
-        )
-        command = f"voran paid {document.id} --on DATE --amount {to_decimal(unseen)}"
-        document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))

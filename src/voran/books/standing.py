@@ -39,9 +39,8 @@ def preview_rule(access: Access, rule: Rule) -> RulePreview:
     before = books_for(access)
     after = store.books_if(access.company(), access, _checked_rule(before, rule))
     number, changes = len(after.decisions.made), {}
-    for period in sorted(
-        {after.settings.period_around(day) for day in {each.day for each in before.entries + after.entries}}
-    ):
+    days = {each.day for each in before.entries + after.entries}
+    for period in sorted(set(map(after.settings.period_around, days))):
         old, new = (entries.sums(books.entries_in(period)) for books in (before, after))
         if moved := {kz: cents for kz in sorted({*old, *new}) if (cents := new.get(kz, 0) - old.get(kz, 0))}:
             changes[str(period)] = moved
@@ -50,8 +49,8 @@ def preview_rule(access: Access, rule: Rule) -> RulePreview:
 
 
 def _checked_rule(books: Books, rule: Rule) -> Rule:
-    if len(checked(rule.amounts)) > 1 or not 0 < rule.business <= 100:
-        raise Refused("A rule takes one treatment, and a business share between 1 and 100 %.")
+    if len(checked(rule.amounts)) > 1 or not 0 <= rule.business <= 100:
+        raise Refused("A rule takes one treatment, and a business share between 0 and 100 %.")
     if not (rule.counterparty.strip() or rule.purpose.strip() or rule.account):
         raise Refused("A rule needs a counterparty, a text in the purpose or an account.")
     side = TREATMENTS[rule.amounts[0][0]].side
@@ -88,11 +87,8 @@ def set_rate(access: Access, currency: str, month: Period, per_euro: str) -> lis
         value = Decimal(per_euro.replace(",", "."))
     except InvalidOperation:
         value = Decimal(0)
-    if (
-        not (value.is_finite() and Decimal("0.001") < value < 10**7)
-        or month.months != 1
-        or not (len(currency) == 3 and currency.isalpha())
-    ):
+    plausible = value.is_finite() and Decimal("0.001") < value < 10**7
+    if not (plausible and month.months == 1 and len(currency) == 3 and currency.isalpha()):
         raise Refused("Give a currency, a month and how many units one euro buys, as in: voran rate USD 2026-07 1.1677")
     return decide(access, ExchangeRate(rate=Rate(currency.upper(), month.year, month.first_month, value)))
 

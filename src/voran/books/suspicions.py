@@ -1,5 +1,6 @@
-"""Transactions without a document that may belong to one after all."""
+"""Transactions that may not be what they were taken for: an invoice's payment, a refund, or no sale at all."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
@@ -7,10 +8,11 @@ from datetime import date, timedelta
 from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Booking, Decision
+from voran.books.decisions import Booking, Decision, Rule
 from voran.books.directory import Directory, key_of
 from voran.books.ledger import Basis, Books, Document, Transaction
 from voran.books.matching.allocation import EXCHANGE_SPREAD
+from voran.books.numbers import NumberIndex, squeezed
 from voran.books.open_items import open_documents
 from voran.text import say
 from voran.vat.periods import between
@@ -19,13 +21,17 @@ from voran.vat.treatments import TREATMENTS, Side
 
 _BEFORE, _AFTER, _BY_CARD = timedelta(6), timedelta(90), timedelta(10)
 _MOST_CANDIDATES = 200
+_LONG_NUMBER = 5
+_NO_SALE = re.compile("privateinlage|kaution|darlehen")
 _OWN_WORD = (Basis.PERSON, Basis.RULE, Basis.LEARNED)
-_COUNT_BY_THEMSELVES = {name for name, each in TREATMENTS.items() if each.side is Side.SALE or each.tax_on_top}
+_SALES = {name for name, each in TREATMENTS.items() if each.side is Side.SALE}
+_COUNT_BY_THEMSELVES = _SALES | {name for name, each in TREATMENTS.items() if each.tax_on_top}
 _DEDUCTIONS = {name for name, each in TREATMENTS.items() if each.input_kz == "66"}
 
 
 def suspect(books: Books, matched: set[int], booked: dict[int, Decision[Booking]]) -> None:
     """`matched` and `booked` are a person's answers, by the transaction's number."""
+    _question_ruled_sales(books)
     if not books.documents:
         return
     directory = Directory(books.documents)
@@ -33,6 +39,24 @@ def suspect(books: Books, matched: set[int], booked: dict[int, Decision[Booking]
         booking = booked.get(transaction.number)
         if transaction.number not in matched and not (booking and document.number <= booking.body.newest_document):
             _may_pay(books, transaction, document)
+    _question_refunds(books, directory, matched)
+
+
+def _question_ruled_sales(books: Books) -> None:
+    """A rule for a customer's payments was not meant for their deposit or loan, unless it names the purpose."""
+    rules = {each.number for each in books.decisions.of(Rule) if not each.body.purpose}
+    # One search of all purposes spares most books a search of each.
+    if not rules or not _NO_SALE.search(" ".join(each.purpose for each in books.transactions).lower()):
+        return
+    for transaction in _having(books, _SALES, lambda each: bool(_NO_SALE.search(each.purpose.lower()))):
+        if (verdict := transaction.verdict) and verdict.decision in rules and not verdict.concern:
+            reason = say("A rule makes it a sale, but its purpose speaks of a deposit or a loan.")
+            command = f"voran book {transaction.id} TREATMENT"
+            concern = Concern(BlockerType.UNVERIFIED_TRANSACTIONS, reason, command=command)
+            transaction.verdict = structs.replace(verdict, concern=concern)
+
+
+def _question_refunds(books: Books, directory: Directory, matched: set[int]) -> None:
     deducted = {key_of(each): each for each in books.documents if each.counts and _DEDUCTIONS & set(each.treatments)}
     refunds = _having(books, _DEDUCTIONS, lambda each: each.cents > 0) if deducted else ()
     for transaction in (each for each in refunds if each.number not in matched):
@@ -65,7 +89,10 @@ def _rivals(books: Books, directory: Directory) -> Iterator[tuple[Document, Tran
     rows = [each for each in books.transactions if each.number in counted or _is_open(each)]
     amounts, parties = {cents for _, cents, _ in unpaid}, {key_of(document) for document, _, _ in unpaid}
     queues: dict[object, deque[Transaction]] = defaultdict(deque)
+    numbers = NumberIndex(each for each, _, _ in unpaid if len(squeezed(each.invoice.number)) >= _LONG_NUMBER)
     for row in rows:
+        for document in numbers.named_in(row.purpose):
+            queues[document, row.cents > 0].append(row)
         if row.gross in amounts:
             queues[row.gross, row.currency].append(row)
         for key in directory.of(row):
@@ -74,7 +101,8 @@ def _rivals(books: Books, directory: Directory) -> Iterator[tuple[Document, Tran
     taken: set[int] = set()
     for document, cents, issued in unpaid:
         found = (
-            _first(queues[key_of(document), cents > 0], issued, taken)
+            _first(queues[document, cents > 0], issued, taken)
+            or _first(queues[key_of(document), cents > 0], issued, taken)
             or _first(queues[cents, document.invoice.currency], issued, taken)
             or _converted(books, rows, document, cents, issued)
         )

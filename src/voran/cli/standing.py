@@ -28,7 +28,7 @@ def rule(
     most: Annotated[int | None, amount_option("--max", words("The largest amount."))] = None,
     since: Annotated[date | None, day_option("--since", words("The first day."))] = None,
     business: Annotated[
-        int, typer.Option(min=1, max=100, help=words("The business share in percent, also of this seller's invoices."))
+        int, typer.Option(min=0, max=100, help=words("The business share in percent, also of this seller's invoices."))
     ] = 100,
     preview: Annotated[bool, typer.Option("--preview", help=words("Only show what it would change."))] = False,
 ) -> None:

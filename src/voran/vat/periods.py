@@ -69,6 +69,9 @@ class Period(Struct, frozen=True, order=True):
     def quarter(self) -> int:
         return (self.first_month + 2) // 3
 
+    def each_month(self) -> list["Period"]:
+        return [Period(self.year, self.first_month + offset, 1) for offset in range(self.months)]
+
     def __contains__(self, day: date) -> bool:
         return day.year == self.year and 0 <= day.month - self.first_month < self.months
 

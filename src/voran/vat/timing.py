@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from msgspec import Struct
 
 from voran.vat.entries import Cause
-from voran.vat.money import share, tax_in
+from voran.vat.money import share
 from voran.vat.periods import month_end
 from voran.vat.settings import Method
 from voran.vat.treatments import TREATMENTS, Part, Timing
@@ -60,7 +60,9 @@ def shares(bill: Bill, method: Method) -> Iterator[Share]:
             so_far = Part(part.treatment, share(part.gross, counted, gross), share(part.tax, counted, gross))
             piece = Part(part.treatment, so_far.gross - given.gross, so_far.tax - given.tax)
             if event.cause is Cause.REDUCTION and part.tax and treatment.rate:
-                piece = Part(part.treatment, piece.gross, tax_in(piece.gross, treatment.rate))
+                # As a bookkeeper works it out, unless the invoice has another rate than its treatment, as a farmer's.
+                by_rate = Part.of(part.treatment, piece.gross)
+                piece = by_rate if abs(by_rate.tax - piece.tax) <= 1 else piece
             given = Part(part.treatment, given.gross + piece.gross, given.tax + piece.tax)
             if piece.gross or piece.tax:
                 yield Share(event.day, piece, event.cause)

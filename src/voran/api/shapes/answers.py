@@ -75,7 +75,7 @@ class Rule(Input):
     min: AmountText | None = None
     max: AmountText | None = None
     since: Day | None = None
-    business: int = Field(100, ge=1, le=100, description="The business share in percent.")
+    business: int = Field(100, ge=0, le=100, description="The business share in percent.")
 
     def body(self) -> decisions.Rule:
         least, most = (each and abs(each) for each in (cents(self.min), cents(self.max)))

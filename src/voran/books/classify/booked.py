@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from voran.books.classify import words
 from voran.books.classify.case import GOODS_AREA, HOME, OTHER_MEMBERS, Case, Claim
-from voran.books.classify.figures import GERMAN_RATES, lines_of, slack
+from voran.books.classify.figures import GERMAN_RATES, is_farmers_rate, lines_of, slack
 from voran.books.classify.formalities import addressee_finding, formal_findings
 from voran.books.classify.purchases import DEDUCTIONS, registered_at_home
 from voran.books.classify.result import Finding, Flaw
@@ -79,8 +79,9 @@ def _review_origin(case: Case, names: set[str]) -> None:
 
 
 def _review_deduction(case: Case, lines: list[TaxLine], parts: Sequence[Part]) -> None:
-    german = [line for line in lines if line.is_vat and line.tax and line.rate in GERMAN_RATES]
-    if not any(line.is_vat and line.tax for line in lines):
+    taxed = [line for line in lines if line.is_vat and line.tax]
+    german = [line for line in taxed if line.rate in GERMAN_RATES or is_farmers_rate(case, line)]
+    if not taxed:
         stated = any(case.claim(line) in (Claim.REVERSE_CHARGE, Claim.SMALL_BUSINESS) for line in lines)
         worded = (stated or words.INSURANCE_TAX(case.text)) and not case.invoice.doubts
         _contradict(

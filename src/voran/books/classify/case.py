@@ -156,6 +156,10 @@ class Case:
         signs = words.ON_SITE.count(f"{self.items}\n{words.plain(self.invoice.seller.name)}")
         return signs > words.REMOTE.count(self.items) and signs >= words.SERVICES.count(self.items)
 
+    @cached_property
+    def building_work(self) -> bool:
+        return words.BUILDING_WORK(self.items) and not words.REMOTE(self.items)
+
     def claim(self, line: TaxLine) -> Claim:
         """The line's own words outrank its code, which is often misused, and both outrank the rest of the text."""
         worded = _worded(words.plain(line.reason)) if line.reason else None

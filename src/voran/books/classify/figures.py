@@ -4,13 +4,15 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from voran.books.classify.case import Case
+from voran.books.classify import words
+from voran.books.classify.case import HOME, Case
 from voran.books.classify.result import Flaw
 from voran.readers.records import Invoice, TaxLine
 from voran.text import Money, Text, number, say
 from voran.vat.money import tax_on
 
 GERMAN_RATES = (19, 7)
+FARMERS_RATES = (Decimal("7.8"), Decimal("5.5"))  # § 24(1) UStG, since 2025
 _TOTAL_SLACK = 2  # cents
 
 
@@ -21,6 +23,11 @@ def slack(tax: int) -> int:
 
 def fits(line: TaxLine) -> bool:
     return abs(line.tax - tax_on(line.net, line.rate)) <= slack(line.tax)
+
+
+def is_farmers_rate(case: Case, line: TaxLine) -> bool:
+    """On a bought line. France has 5.5 % too, so the supplier must be known to be at home, or cite the rule."""
+    return line.rate in FARMERS_RATES and (case.country == HOME or (not case.country and words.FARMERS(case.text)))
 
 
 def percent(rate: Decimal) -> str:

@@ -97,6 +97,12 @@ def _check_parties(case: Case, treatments: set[str]) -> None:
         findings.append(addressee_finding(case, deducted=deducted))
     if case.side is Side.PURCHASE and deducted:
         findings += formal_findings(case)
+        if words.STANDING(case.text):
+            message = say(
+                "A Dauerrechnung holds for each month, but would count once. "
+                "Book it as “ignore”, and enter its sum with “voran enter --monthly --by-bank”."
+            )
+            findings.append(Finding(Flaw.UNCERTAIN, message))
     case.findings += filter(None, findings)
 
 

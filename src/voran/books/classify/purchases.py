@@ -2,7 +2,7 @@
 
 from voran.books.classify import words
 from voran.books.classify.case import GOODS_AREA, HOME, OTHER_MEMBERS, Case, Claim, Supply
-from voran.books.classify.figures import GERMAN_RATES, percent
+from voran.books.classify.figures import GERMAN_RATES, is_farmers_rate, percent
 from voran.books.classify.result import Flaw
 from voran.books.classify.verdict import Verdict, nearest_rate, odd_rate
 from voran.readers.records import TaxLine
@@ -45,6 +45,8 @@ def _deduction(line: TaxLine) -> Verdict:
 
 def _taxed_at_home(case: Case, line: TaxLine) -> Verdict:
     deduction = _deduction(line)
+    if is_farmers_rate(case, line):
+        return Verdict("purchase-7", say("A farmer's flat rate is deducted as the invoice shows it (§ 24 UStG)."))
     if line.rate not in GERMAN_RATES:
         if not case.country and case.on_site and (case.invoice.currency != "EUR" or line.rate >= 20):
             return _FOREIGN_VAT
@@ -150,6 +152,9 @@ def _untaxed_abroad(case: Case, line: TaxLine) -> Verdict:
     reverse = claim is Claim.REVERSE_CHARGE
     if not reverse and any(other.tax for other in case.invoice.rates):
         return _NO_VAT  # a visitor's tax, a deposit or a tip beside what is taxed
+    if case.building_work and supply is not Supply.GOODS:
+        reason = say("You owe the tax on a foreign firm's work on a building in Germany (§ 13b(2) no. 1 UStG).")
+        return Verdict("purchase-reverse-charge", reason, None if reverse else Flaw.UNCERTAIN)
     if case.on_site and not reverse and supply is Supply.UNKNOWN:
         return Verdict("no-vat", say("Travel, meals and admissions abroad are taxed there, if at all."))
     if supply is Supply.GOODS:

@@ -61,9 +61,11 @@ def judge_sale(case: Case, line: TaxLine) -> Verdict:
         return _untaxed_at_home(case, claim)
     if case.small_business and claim is not Claim.REVERSE_CHARGE and claim is not Claim.NOT_TAXABLE_HERE:
         return _small_business_abroad(case)
-    return (
-        _service_to_eu(case, claim, supply) if case.country in OTHER_MEMBERS else _service_abroad(case, claim, supply)
-    )
+    if case.building_work:
+        reason = say("Work on a building is taxed where that stands (§ 3a(3) UStG). Confirm that it stands abroad.")
+        return Verdict("sale-abroad", reason, Flaw.UNCERTAIN)
+    judge = _service_to_eu if case.country in OTHER_MEMBERS else _service_abroad
+    return judge(case, claim, supply)
 
 
 def _taxed(case: Case, line: TaxLine) -> Verdict:
@@ -111,9 +113,8 @@ def _german_vat_abroad(case: Case, line: TaxLine, destination: str, treatment: s
             country=destination,
         )
         return Verdict(treatment, reason, Flaw.UNCERTAIN)
-    business = bool(case.vat_id) or has_legal_form(case.other.name)
     supply = case.supply(line)
-    if not business or supply is Supply.GOODS or case.on_site:
+    if not _is_business(case) or supply is Supply.GOODS or case.on_site:
         return None
     reason = say(
         "Your invoice charges German VAT to a business in {country}. A service is usually taxed there instead "
@@ -130,7 +131,19 @@ def _untaxed_at_home(case: Case, claim: Claim) -> Verdict:
     if claim is Claim.REVERSE_CHARGE and vat_id_country(case.vat_id) in OTHER_MEMBERS:
         reason = say("The customer has a German address and a foreign VAT ID. Choose the treatment.")
         return Verdict("sale-eu-service", reason, Flaw.UNCERTAIN)
-    return _SMALL_BUSINESS if case.small_business else _AT_HOME.get(claim, _NO_REASON)
+    if case.small_business:
+        return _SMALL_BUSINESS
+    if claim is Claim.REVERSE_CHARGE and not (_is_business(case) or case.other.tax_number or case.invoice.self_billed):
+        reason = say("Only a business can owe the tax for you (§ 13b(5) UStG). Confirm that this customer is one.")
+        return Verdict("sale-reverse-charge", reason, Flaw.UNCERTAIN)
+    if claim is Claim.SOLAR and words.UPKEEP(case.items):
+        reason = say("0 % is for supplying and installing photovoltaics, not for their upkeep. Confirm the rate.")
+        return Verdict("sale-0", reason, Flaw.UNCERTAIN)
+    return _AT_HOME.get(claim, _NO_REASON)
+
+
+def _is_business(case: Case) -> bool:
+    return bool(case.vat_id) or has_legal_form(case.other.name)
 
 
 def _untaxed_goods(case: Case, claim: Claim, supply: Supply) -> Verdict:
@@ -157,7 +170,7 @@ def _untaxed_goods(case: Case, claim: Claim, supply: Supply) -> Verdict:
 
 
 def _small_business_abroad(case: Case) -> Verdict:
-    if not case.vat_id and not has_legal_form(case.other.name):
+    if not _is_business(case):
         return _SMALL_BUSINESS
     reason = say(
         "A service to a business in {country} is taxed there, so § 19 UStG does not cover it. "
@@ -190,7 +203,7 @@ def _service_abroad(case: Case, claim: Claim, supply: Supply) -> Verdict:
     cited = claim in (Claim.REVERSE_CHARGE, Claim.NOT_TAXABLE_HERE) or words.SERVICE_RULE(case.text)
     if supply is Supply.MIXED or (supply is Supply.UNKNOWN and not cited):
         return Verdict("sale-abroad", _GOODS_OR_SERVICE, Flaw.UNCERTAIN)
-    if not cited and not case.vat_id and not has_legal_form(case.other.name):
+    if not cited and not _is_business(case):
         reason = say(
             "A service to a consumer in {country} can be taxable in Germany. Choose the treatment.",
             country=case.country,

@@ -32,15 +32,16 @@ def odd_rate(case: Case, line: TaxLine, treatment: str) -> Verdict:
 
 
 def unsupported_scheme(case: Case, lines: list[TaxLine]) -> Text | None:
-    """Buying under a margin scheme is no such case: it just gives no input VAT."""
+    """Buying under a margin scheme or from a farmer is no such case: the invoice shows what can be deducted."""
     untaxed = any(not line.tax for line in lines)
+    odd = any(line.tax and line.rate not in GERMAN_RATES for line in lines)
     if case.side is Side.SALE and words.MARGIN_SCHEME(case.text):
         scheme = say("the margin scheme (§ 25a UStG)")
     elif case.side is Side.SALE and words.TRAVEL_SCHEME(case.text):
         scheme = say("the scheme for travel services (§ 25 UStG)")
     elif untaxed and words.TRIANGULAR(case.text):
         scheme = say("triangular trade (§ 25b UStG)")
-    elif any(line.tax and line.rate not in GERMAN_RATES for line in lines) and words.FARMERS(case.text):
+    elif case.side is Side.SALE and odd and words.FARMERS(case.text):
         scheme = say("the farmers' flat rate (§ 24 UStG)")
     elif untaxed and case.country in OTHER_MEMBERS and not case.vat_id and words.NEW_VEHICLE(case.text):
         scheme = say("the rules for new vehicles (§ 1b UStG)")

@@ -18,11 +18,11 @@ class Words:
     """Alternatives of a pattern. A space is any gap or none, as OCR leaves it; < and > are the edges of a word."""
 
     def __init__(self, *alternatives: str) -> None:
-        self._source = "|".join(alternatives)
+        self.source = "|".join(alternatives)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(self._source.translate(_SPELLINGS))
+        return re.compile(self.source.translate(_SPELLINGS))
 
     def __call__(self, text: str) -> bool:
         return self.count(text) > 0
@@ -127,6 +127,22 @@ SUPPLY_DATE = Words(
 )
 TAX_NUMBER = Words(r"(?:steuer (?:nummer|nr)|<st nr|tax (?:number|no)) \d{2}|\b\d{2,3}/\d{3,4}/\d{4,5}\b")
 
+# What kind of invoice it is.
+
+PREPAYMENT = Words(
+    r"\d abschlag>|abschlag (?:nr|für|gem)|abschlags(?:zahlung|rechnung|forderung)|<anzahlung(?:srechnung)?>",
+    r"<a ?[ck]onto(?:zahlung|rechnung)?>|<(?:kosten|honorar)?vorschuss(?:rechnung)?>|(?:down|advance) payment",
+)
+PREPAYMENT_ITEM = Words(rf"(?:pos)?[\d\W]{{0,12}}(?:{PREPAYMENT.source})")
+SETTLED = Words(
+    r"(?:schluss|end)rechnung|abzüglich|<abzgl|geleistet|<bereits|erhalten|verrechn|<(?:ge|be)zahlt|<vom>",
+    r"<rest(?:zahlung|betrag)?>|<less>|<received|<paid>|\s[-−]\d[\d.]{0,12},\d\d",
+)
+STANDING = Words(r"dauer(?:miet)?rechnung")
+REPLACES = Words(
+    r"<ersetzt>|<storno(?:rechnung)?>|korrigierte rechnung|rechnungskorrektur|korrekturrechnung|replaces|supersedes",
+)
+
 # Schemes of their own.
 
 MARGIN_SCHEME = Words(
@@ -186,6 +202,13 @@ ON_SITE = Words(
     r"<airfare|passenger|<maut|<toll>|vignette|<parking>|parkhaus|parkgebühr|mietwagen|car (?:rental|hire)|<diesel>",
     r"benzin|<petrol>|<fuel>|carburant",
 )
+# Taxed where the land lies (§ 3a(3) no. 1), so § 13b(2) applies and not § 13b(1).
+BUILDING_WORK = Words(
+    r"bauleistung|baustelle>|bauvorhaben|werklieferung|trockenbau>|13 b abs(?:atz)? 2 nr 4(?!\d)",
+    r"(?:bau|dachdecker|maurer|maler|putz|estrich|fliesen(?:leger)?|beton|abbruch|zimmer(?:er)?|pflaster)arbeiten",
+    r"(?:construction|building) (?:works?|site)>|(?:roboty|prace|uslugi) budowlane|stavebni prace|bouwwerkzaamheden",
+)
+UPKEEP = Words(r"wartung|reinigung|reparatur|inspektion|<miete>")
 REMOTE = Words(
     r"subscription|<saas>|hosting|software|li[cz]en[csz]|webinar|virtual|livestream",
     r"online (?:event|ticket|advert|course)|commission>|provision>|<ads>|advertis",

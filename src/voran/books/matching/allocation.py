@@ -23,11 +23,15 @@ ROUNDING = 2  # cents
 MOST_SKONTO = Decimal(5)  # percent
 MOST_SKONTO_CHOICES = 256  # ways to take it or leave it on each of several invoices
 MOST_TIP = 25  # percent
+MOST_LATE_FEE = 50_00
 EXCHANGE_SPREAD = 6  # percent, between a bank's rate of the day and the BMF's of the month
-_SKONTO = re.compile(r"(?<!ohne )(?<!kein )(?:skonto|\bskto|cash discount)", re.IGNORECASE)
+_SKONTO = re.compile(r"(?<!ohne )(?<!kein )(?:skonto|\bskto|% ?sk\b|cash discount)", re.IGNORECASE)
 _INSTALMENT = re.compile(
-    r"\bteil(?:zahl|betr)|\brate\b|ratenzahl|anzahlung|abschlag|akonto|vorschuss|part(?:ial)? pay|instal", re.IGNORECASE
+    r"\bteil(?:zahl|betr)|\brate\b|ratenzahl|anzahlung|abschlag|akonto|vorschuss|part(?:ial)? pay|instal"
+    r"|sicherheits?einbehalt|bauabzug",
+    re.IGNORECASE,
 )
+_LATE_FEE = re.compile(r"mahn(?:geb|kost|spesen)|verzugszins|r(?:ü|ue)cklastschrift(?:geb|kost)", re.IGNORECASE)
 
 
 def expected(document: Document) -> int:
@@ -183,6 +187,8 @@ def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Docu
         return Rest.SKONTO
     if abs(amount - total) <= ROUNDING or (len(documents) == 1 and is_tip(books, transaction, documents[0])):
         return "no-vat"
+    if total * amount > 0 and 0 < abs(amount) - abs(total) <= MOST_LATE_FEE and _LATE_FEE.search(transaction.purpose):
+        return "no-vat"  # damages, and no part of the price
     announced = abs(amount) in (invoice.prepaid, invoice.payable) or _INSTALMENT.search(transaction.purpose)
     return Rest.OPEN if short and announced else ""
 

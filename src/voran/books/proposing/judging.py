@@ -1,22 +1,19 @@
 """The built-in proposer for transactions: first the company's own history, then general knowledge."""
 
-import re
 from collections import Counter
 from enum import StrEnum, auto
 from functools import lru_cache
 
 from msgspec import Struct, structs
 
+from voran.books import purposes
 from voran.books.parties import fold
 from voran.books.plain import is_mixed_seller
-from voran.books.proposing.knowledge import REFUND, known_treatment
+from voran.books.proposing.knowledge import known_treatment
+from voran.books.purposes import REFUND
 from voran.text import Text, say, say_count
 from voran.vat.treatments import TREATMENTS, Side
 
-_CALENDAR = re.compile(
-    r"\w*\d\w*|\b(?:jan(?:uar|uary)?|feb(?:ruar|ruary)?|maerz|mrz|mar(?:ch)?|apr(?:il)?|ma[iy]|jun[ie]?|jul[iy]?"
-    r"|aug(?:ust)?|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\b"
-)
 # Each of these needs more than a treatment: a VAT ID, a proof of export, or a look at the single record.
 _NEVER_UNASKED = ("sale-eu-goods", "sale-eu-service", "sale-export", "sale-oss", "import-vat", "ignore")
 _MOST_UNASKED = 5000_00
@@ -80,8 +77,7 @@ class Judgement(Struct, frozen=True):
 
 @lru_cache(maxsize=4096)
 def wording(purpose: str) -> str:
-    """A purpose without what changes from month to month."""
-    return " ".join(_CALENDAR.sub("", fold(purpose[:300])).split())
+    return purposes.wording(purpose[:300])
 
 
 def judge(payment: Payment) -> Judgement | None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from voran.books.parties import fold, has_legal_form
 from voran.books.plain import is_mixed_seller
+from voran.books.purposes import REFUND
 from voran.text import Text, say
 from voran.vat.countries import EU
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 Guess = tuple[str, Text]
 
 # All patterns are for folded text: lower case, ä as ae, and single spaces.
-REFUND = re.compile(r"erstatt|rue?ckzahl|rue?ckueberw|gutschrift|storno|retoure|refund|chargeback|guthaben")
 _GOODS = re.compile(r"\b(?:waren?|warenlieferung|lieferung|material|ersatzteile?|goods|shipment)\b")
 _BILLED = re.compile(r"\b(?:invoice|inv|rechnung|facture|factuur|honorar|consulting|services?)\b")
 _OVERSEAS_FORM = re.compile(r"\b(?:inc|llc|corp|pbc|pte|pty)\b")

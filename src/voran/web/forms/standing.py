@@ -19,7 +19,7 @@ class Rule(Action):
     counterparty = base.words(say("Counterparty"), say("Its name, in any spelling."), required=False)
     purpose = base.words(say("The purpose holds"), required=False)
     treatment = base.one_of(say("Treatment"), base.treatments())
-    business = base.whole(say("Business share in %"), 1, 100, say("It also applies to this seller's invoices."), 100)
+    business = base.whole(say("Business share in %"), 0, 100, say("It also applies to this seller's invoices."), 100)
     account = base.one_of(say("Account"), required=False)
     country = base.words(say("Country"), say("Two letters, such as AT."), required=False, most=2)
     least = base.amount(say("Smallest amount"), required=False)

@@ -1,0 +1,133 @@
+"""Invoices for a prepayment, the final invoices that settle them, and invoices that say they are paid."""
+
+from datetime import date
+
+from msgspec import structs
+
+from voran.books.classify import words
+from voran.books.concerns import BlockerType, Concern
+from voran.books.ledger import Books, Document
+from voran.books.numbers import names_number
+from voran.readers.records import Doubt, Invoice, InvoiceKind
+from voran.text import Money, say
+from voran.vat.entries import Cause
+from voran.vat.money import to_decimal
+from voran.vat.settings import Method
+from voran.vat.timing import Event
+from voran.vat.treatments import TREATMENTS, Part, Timing
+
+DOUBT = "prepayment"
+_MOST_WAITING = 50  # of one party, which a final invoice's text is searched for
+_LONG_NUMBER = 4
+
+
+def as_worded(invoice: Invoice) -> Invoice:
+    """Many programs write a prepayment as an ordinary invoice, and only its item says what it is."""
+    if invoice.kind is not InvoiceKind.INVOICE or invoice.prepaid or invoice.refers_to or (invoice.gross or 0) <= 0:
+        return invoice
+    text = words.plain(invoice.text)
+    if not words.PREPAYMENT(text):
+        return invoice
+    if not any(words.PREPAYMENT_ITEM.pattern.match(line) and not words.SETTLED(line) for line in text.splitlines()):
+        return invoice
+    doubts = invoice.doubts
+    if invoice.supplied or invoice.source not in ("xml", "hybrid") or words.SETTLED(text):
+        reason = say(
+            "It reads like an invoice for a prepayment, which counts when it is paid. "
+            "If it bills finished work, book it with the day of the supply."
+        )
+        doubts = (*doubts, Doubt(DOUBT, reason))
+    return structs.replace(invoice, kind=InvoiceKind.PREPAYMENT, doubts=doubts)
+
+
+def counts_alike(books: Books, document: Document) -> bool:
+    """Whether it needs no asking if this is a prepayment: a final invoice says so, or the month is the same."""
+    day = document.invoice.supplied or document.invoice.issued or books.start
+    paid_in = {event.day.replace(day=1) for event in document.events}
+    same_month = not document.open and paid_in == {day.replace(day=1)}
+    return bool(document.counts_from) or same_month or document.is_neutral or _waits_for_payment(books, document)
+
+
+def _waits_for_payment(books: Books, document: Document) -> bool:
+    day = document.invoice.supplied or document.invoice.issued or books.start
+    timings = {TREATMENTS[name].timing for name in document.treatments}
+    return books.settings.of(day.year).method is Method.IST and bool(timings & {Timing.TAXED_SALE, Timing.EXEMPT_SALE})
+
+
+def settle(final: Document, originals: list[Document], prepayments: list[Document]) -> None:
+    """An invoice adds only what the earlier ones did not hold. `prepayments` are its party's unsettled ones."""
+    invoice = final.invoice
+    settled = _deducted(final, originals, prepayments)
+    paid_at_once = invoice.prepaid >= final.gross and invoice.kind is not InvoiceKind.FINAL
+    if invoice.kind is InvoiceKind.PREPAYMENT:
+        # A builder's next one can hold the earlier ones in its total, but settles none.
+        settled = [] if paid_at_once else settled
+    else:
+        for prepayment in settled:
+            prepayment.counts_from = invoice.supplied or invoice.issued
+            prepayments.remove(prepayment)
+    # An instalment can be billed as an ordinary invoice, which has then counted by itself.
+    instalments = [each for each in originals if each.gross > 0 and each.invoice.kind is not InvoiceKind.PREPAYMENT]
+    if not paid_at_once and sum(each.gross for each in (*settled, *instalments)) <= invoice.prepaid:
+        settled = [*settled, *instalments]
+    if settled and invoice.prepaid and final.gross == invoice.gross:
+        rest = {part.treatment: (part.gross, part.tax) for part in final.parts}
+        for part in (part for prepayment in settled for part in prepayment.parts):
+            gross, tax = rest.get(part.treatment, (0, 0))
+            rest[part.treatment] = (gross - part.gross, tax - part.tax)
+        final.parts = tuple(Part(name, gross, tax) for name, (gross, tax) in rest.items())
+
+
+def _deducted(final: Document, originals: list[Document], prepayments: list[Document]) -> list[Document]:
+    """Those that it names, or else those that make up what it states as prepaid."""
+    invoice = final.invoice
+    waiting = [
+        each
+        for each in prepayments
+        if each is not final and (each.invoice.issued or date.max) <= (invoice.issued or date.min)
+    ]
+    if named := [each for each in waiting if each in originals]:
+        return named
+    if not invoice.prepaid:
+        numbered = (each for each in waiting[-_MOST_WAITING:] if len(each.invoice.number) >= _LONG_NUMBER)
+        return [each for each in numbered if names_number(invoice.text, each.invoice.number)]
+    if sum(each.gross for each in waiting) == invoice.prepaid:
+        return waiting
+    return [each for each in waiting if each.gross == invoice.prepaid][:1]
+
+
+def question(books: Books, document: Document) -> None:
+    """Once the payments are known: the invoice says that money was paid, and the books do not show it."""
+    invoice = document.invoice
+    unseen = invoice.prepaid - ((invoice.gross or 0) - document.gross)
+    if invoice.prepaid <= 0 or unseen <= 0 or document.is_neutral or not invoice.issued:
+        return
+    if unseen < document.gross:
+        _question_part(document, unseen, invoice.issued)
+    elif not document.events and _waits_for_payment(books, document):
+        _question_whole(document, invoice.issued)
+
+
+def _question_part(document: Document, unseen: int, issued: date) -> None:
+    """VAT on a prepayment that Voran never saw may have been declared before."""
+    early = sum(each.cents for each in document.events if each.cause is Cause.PAYMENT and each.day <= issued)
+    if early < unseen and not document.booked:
+        reason = say(
+            "It deducts a prepayment of {amount} that the books do not show. Import its invoice, or say when it was "
+            "paid.",
+            amount=Money(unseen, document.invoice.currency),
+        )
+        command = f"voran paid {document.id} --on DATE --amount {to_decimal(unseen)}"
+        document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))
+
+
+def _question_whole(document: Document, issued: date) -> None:
+    """Under Ist, a sale that was paid in cash or within a provider's payout would otherwise never count."""
+    if document.booked:
+        document.events.append(Event(issued, document.gross, Cause.PAYMENT))
+    else:
+        reason = say(
+            "Your invoice says that it is paid, but no payment in the books is for it. "
+            "Match its payment, or book the invoice to count it as paid on its date."
+        )
+        document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason))
