@@ -35,6 +35,7 @@ def test_no_request_causes_a_server_error_or_an_undocumented_answer(world, monke
     gateway = Gateway(tmp_path)
     monkeypatch.setattr(effects, "gateway_for", lambda practice: gateway)
     headers = {"Authorization": f"Bearer {api_of(world.firm).secret}", "Host": "localhost"}
+    headers["Voran-Company"] = str(world.firm.company.pk)
     config = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
     schema = schemathesis.openapi.from_wsgi("/api/openapi.json", WSGIHandler(), config=config)
     operations = [each.ok() for each in schema.get_all_operations()]

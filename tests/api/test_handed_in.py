@@ -8,13 +8,11 @@ import pytest
 from tests.agents.pages import CLEAR, page
 from tests.firm import statement
 from tests.invoices import OWN, SUPPLIER, invoice_xml
-from tests.web.visitor import member_of
 from voran.api.assistant import Tools
 from voran.books import answers
 from voran.books.decisions import Sender
 from voran.books.intake import take_in
 from voran.core.access import Access
-from voran.core.choices import Role
 from voran.filing.verifying import verify
 
 PURCHASE = invoice_xml("V-1001", "2026-08-03", buyer=OWN)
@@ -106,12 +104,3 @@ def test_a_table_of_rates_changes_no_rate_and_can_be_turned_down(firm):
     assert firm.books.rates.in_euros(100, "USD", date(2026, 8, 3)) is None
     answers.remove_file(firm.access, "kurse.csv")
     assert firm.books.documents == []
-
-
-def test_the_inbox_lets_a_held_statement_in(firm):
-    hand_in(firm, statement(("2026-08-10", "-5.00", "Kiosk")), "konto.csv")
-    firm.prepare()
-    page = member_of(firm, Role.OWNER).task("unverified_documents")
-    assert "held back" in page.text
-    page.press("Undo")
-    assert len(firm.books.transactions) == 1

@@ -115,7 +115,12 @@ def test_the_other_pages_pass_the_checks(width):
         " agents/runs/ agents/runs/1/ settings/ settings/people/ settings/feeds/ settings/tokens/ do/rule/ do/enter/"
     )
     with in_the_demo(width, "dark" if width == "phone" else "light") as (page, root):
-        for path in [*paths.split(), "../../companies/", "../../account/second-factor/"]:
+        for path in [
+            *paths.split(),
+            "../../companies/",
+            "../../companies/?need=answer",
+            "../../account/second-factor/",
+        ]:
             page.goto(root + path)
             check(page)
         if width == "phone":

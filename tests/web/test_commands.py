@@ -1,7 +1,10 @@
 """`voran serve` and `voran demo` as processes."""
 
+import os
 import socket
 import stat
+import subprocess
+import sys
 
 import httpx2
 import pytest
@@ -26,6 +29,15 @@ def test_serving_makes_a_private_key_and_serves_its_own_assets(home):
         assert client.get("/api/openapi.json").json()["info"]["title"] == "Voran"
         client.post("/login/", data={"csrfmiddlewaretoken": _token(client), "email": "a@example.com", "password": "x"})
     assert stat.S_IMODE((home / "secret-key").stat().st_mode) == 0o600
+
+
+def test_processes_without_a_common_folder_agree_on_their_key(tmp_path):
+    def key(folder):
+        env = os.environ | {"VORAN_HOME": str(tmp_path / folder), "VORAN_SECRETS_KEY": "k" * 32}
+        code = "from voran.web.settings import SECRET_KEY; print(SECRET_KEY)"
+        return subprocess.check_output([sys.executable, "-c", code], env=env)
+
+    assert key("a") == key("b")
 
 
 def _token(client):

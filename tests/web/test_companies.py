@@ -67,6 +67,11 @@ def test_the_list_is_searched_and_filtered_by_need_and_deadline(gateway):
     assert names(owner, "need=approve") == []
 
 
+def test_a_nil_return_of_a_client_who_brought_nothing_stands_out(firm, owner):
+    firm.prepare()
+    assert "The statements do not cover" in owner.open("/companies/?need=approve").text
+
+
 @pytest.mark.parametrize("query", ["", "need=approve"])
 def test_the_list_takes_no_query_for_each_company(gateway, query):
     owner, counts = member_of(client("A")), []

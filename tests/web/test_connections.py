@@ -37,6 +37,7 @@ def test_a_refund_is_paid_only_with_the_hash_that_was_shown(firm, owner, stripe)
     assert ("not the hash" in owner.press("Approve and pay", hash="0" * 64).text, shop.paid_out()) == (True, [])
     owner.open("refunds/").click("Miriam Albrecht").press("Approve and pay 119.00")
     assert ("At Stripe" in owner.text, shop.paid_out()) == (True, [11900])
+    assert "Refund 1: Paid" in owner.open("audit/").text
 
 
 def test_a_model_is_tried_promoted_limited_and_rolled_back(firm, owner, server):

@@ -41,6 +41,12 @@ def test_only_the_printed_link_claims_a_company_made_on_the_command_line(firm):
     assert (Visitor().open(link).status, links.for_setup()) == (404, None)
 
 
+def test_a_printed_link_ends_once_everything_has_its_owner(firm):
+    link = links.for_setup()
+    member_of(firm)
+    assert Visitor().open(link).status == 404
+
+
 def test_a_company_added_later_is_claimed_by_a_logged_in_account_and_no_password_is_overwritten(firm, owner):
     later = Firm(profile=OTHER)
     link = links.for_setup()

@@ -9,9 +9,10 @@ from tests.firm import IBAN, Q3
 from tests.gateways import gateway_in, sell, trader
 from tests.invoices import EU_CUSTOMER
 from tests.web.visitor import member_of
-from voran.core import companies
+from voran.core import companies, files
 from voran.core.audit import sha256
 from voran.core.choices import Role
+from voran.errors import Refused
 from voran.filing import outcomes, sending
 from voran.filing.models import Run
 
@@ -71,6 +72,15 @@ def test_a_stale_approval_sends_nothing_and_shows_what_changed(gateway, change, 
     change(firm)
     assert "Nothing was approved" in owner.press("Approve and file").text
     assert (told in owner.text, gateway.arrived(), Run.objects.get().approved_hash) == (True, [], "")
+
+
+def test_an_approval_that_fails_for_another_cause_names_it(home, monkeypatch):
+    def refuse(data):
+        raise Refused("The store is away.")
+
+    owner = looking_at(trader())
+    monkeypatch.setattr(files, "put", refuse)
+    assert ("The store is away" in owner.press("Approve and file").text, "changed" in owner.text) == (True, False)
 
 
 def test_a_second_click_files_nothing_more(gateway):

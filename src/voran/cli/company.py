@@ -131,7 +131,7 @@ def _ask(key: str, known: dict[str, Any]) -> object:
         "land": land_code,
         "tax_number": lambda text: printed(to_elster(text, known["land"])),
         "method": lambda text: _one_of(Method, text),
-        "period": lambda text: _one_of(Rhythm, text),
+        "period": lambda text: _one_of(Rhythm, text.lower().replace("viertel", "quarter")),
         "start": Period.parse,
         "vat_id": lambda text: text.removeprefix("-"),
     }

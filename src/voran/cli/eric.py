@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from voran.cli import output
+from voran.cli.asking import agrees
 from voran.cli.options import REFUSED, command, words
 from voran.errors import Refused
 from voran.text import Text, say
@@ -104,7 +105,7 @@ def _confirm(paths: list[Path], library: Path, already: bool) -> "tuple[Confirma
     notices = read_notices(paths, library)
     for text in (*(notice.text for notice in notices), str(_LOGS)):
         typer.echo(output.clean("\n".join(text.splitlines())) + "\n", err=output.json_mode.get())
-    if not (already or (output.is_terminal() and typer.confirm(words("Have you read these notices?")))):
+    if not (already or (output.is_terminal() and agrees(say("Have you read these notices?")))):
         raise Refused("ERiC may be used only once its notices are confirmed. Read them, then add --confirm-notices.")
     return confirmed(notices)
 

@@ -11,7 +11,7 @@ from voran.cli.answers import decided
 from voran.cli.asking import agrees
 from voran.cli.options import REFUSED, AnyPeriod, KindOption, PeriodArgument, command, words
 from voran.errors import Refused
-from voran.text import Money, say
+from voran.text import Day, Money, say
 from voran.vat.kinds import Kind
 from voran.vat.money import to_decimal
 
@@ -52,14 +52,12 @@ def explain(access: "Access", period: PeriodArgument, kennzahl: Annotated[str, t
     total = None if kennzahl == "83" else sum(line.amounts[kennzahl] for line in lines)
 
     def show() -> None:
-        rows: list[tuple[object, ...]] = [
-            (line.day, _amounts(line, kennzahl), line.source, line.counterparty[:30], _file(line), _why(line, runs))
-            for line in lines
-        ]
+        for line in lines:
+            facts = (Day(line.day), _amounts(line, kennzahl), line.source, line.counterparty, _file(line))
+            output.line("  ".join(str(fact) for fact in facts if fact))
+            output.line(_why(line, runs), "dim", 4)
         if total is not None:
-            rows.append((None, Money(total), "", say("Total"), "", ""))
-        titles = [say("Date"), f"Kz {kennzahl}", "ID", say("Counterparty"), say("File"), say("Why")]
-        output.table(titles, rows, bold_last=total is not None)
+            output.line(f"{say('Total')}, Kz {kennzahl}: {Money(total)}", "bold")
         if runs:
             output.line(say("A run's input, prompt and proposal:"), "dim")
             output.hint(f"voran agents show {min(runs)}")
@@ -74,10 +72,10 @@ def explain(access: "Access", period: PeriodArgument, kennzahl: Annotated[str, t
     output.result(data, show)
 
 
-def _amounts(line: "Line", kennzahl: str) -> Money | str:
+def _amounts(line: "Line", kennzahl: str) -> str:
     if kennzahl in line.amounts:
-        return Money(line.amounts[kennzahl])
-    return "\n".join(f"Kz {kz}: {Money(cents)}" for kz, cents in line.amounts.items())
+        return f"{Money(line.amounts[kennzahl])!s:>14}"
+    return "; ".join(f"Kz {kz}: {Money(cents)}" for kz, cents in line.amounts.items())
 
 
 def _file(line: "Line") -> str:
@@ -113,20 +111,21 @@ def approve(
 ) -> None:
     from voran.filing import approval, preparing
 
-    if not digest:
-        if not output.is_terminal():
-            raise typer.BadParameter(words("Give the hash that “voran prepare” showed."), param_hint="--hash")
-        run = preparing.prepare(access, period, kind)
-        if run.state != "READY_FOR_APPROVAL":
-            run_view.report(run)
-            return
-        run_view.show(run, next_step=False)
-        digest = run.preview_hash
-        output.line()
-        output.line(f"SHA-256 {digest}", "dim")
-        if not agrees(say("Approve this return?")):
-            raise Refused("Nothing was approved.")
-    run_view.report(approval.approve(access, period, digest, kind))
+    if digest:
+        run_view.report(approval.approve(access, period, digest, kind))
+        return
+    if not output.is_terminal():
+        raise typer.BadParameter(words("Give the hash that “voran prepare” showed."), param_hint="--hash")
+    run = preparing.prepare(access, period, kind)
+    if run.state != "READY_FOR_APPROVAL":
+        run_view.report(run)
+        return
+    run_view.show(run, next_step=False)
+    output.line()
+    output.line(f"SHA-256 {run.preview_hash}", "dim")
+    if not agrees(say("Approve this return?")):
+        raise Refused("Nothing was approved.")
+    run_view.show_next(approval.approve(access, period, run.preview_hash, kind))
 
 
 @command(words("Send an approved return once, or write its file for Mein ELSTER."))

@@ -39,7 +39,7 @@ def show(run: "Run", *, next_step: bool = True) -> None:
     for blocker in run.blockers:
         _show_blocker(run, blocker)
     if next_step:
-        _show_next(run)
+        show_next(run)
 
 
 def _show_form(run: "Run") -> None:
@@ -85,7 +85,7 @@ def _show_blocker(run: "Run", blocker: "Blocker") -> None:
 
 
 def _facts(item: "Item") -> str:
-    if item.kind in ("run", "setting", "period", "kennzahl"):
+    if item.kind in ("run", "setting", "period", "kennzahl") or item.id == "-":
         return ""
     proposal = " ".join(name for name, _ in item.proposal)
     facts = (
@@ -99,7 +99,7 @@ def _facts(item: "Item") -> str:
     return "  ".join(str(fact) for fact in facts if fact)
 
 
-def _show_next(run: "Run") -> None:
+def show_next(run: "Run") -> None:
     steps: dict[str, tuple[Text, str]] = {
         "SCHEDULED": (say("To see it so far:"), f"voran prepare {run.words}"),
         "READY_FOR_APPROVAL": (

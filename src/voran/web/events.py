@@ -6,24 +6,27 @@ from voran.books.decisions import Body
 from voran.books.views import summary
 from voran.core.audit import Event
 from voran.filing.views import KIND_NAMES, STATE_NAMES
+from voran.refunds.views import STATE_NAMES as REFUND_STATES
 from voran.text import Text, say, say_count, verbatim
 from voran.web.wording import labelled
 
+_OF_REFUNDS = {f"refund.{state}": name for state, name in REFUND_STATES.items()}
 _PLAIN = {
     "agents.ran": say("Proposals were made"),
     "company.created": say("The company was created"),
     "company.changed": say("The company's details were changed"),
     "company.year_changed": say("The tax settings were changed"),
+    "data.restored": say("A backup was restored"),
     "eval.case_frozen": say("An answer became an eval case"),
     "eval.made": say("An eval was run"),
     "feed.added": say("A feed was added"),
     "feed.failed": say("A feed failed"),
+    "feed.mended": say("A feed works again"),
     "feed.removed": say("A feed was removed"),
     "feed.secret_set": say("A feed got a new password"),
     "model.added": say("A model was added"),
     "policy.changed": say("A workflow's model, prompt or ceilings were changed"),
     "prompt.added": say("A prompt version was added"),
-    "refund.proposed": say("A refund was proposed"),
     "target.added": say("A target for notices was added"),
     "target.removed": say("A target for notices was removed"),
     "operation.begun": say("A handing over began"),
@@ -53,5 +56,7 @@ def told(event: Event) -> Text:
     if event.action == "run.moved":
         names = {"kind": KIND_NAMES[data["kind"]], "state": STATE_NAMES[data["state"]]}
         return say("{kind} {period}: {state}", period=data["period"], **names)
+    if event.action in _OF_REFUNDS:
+        return say("Refund {id}: {state}", id=data["refund"], state=_OF_REFUNDS[event.action])
     text, about = _PLAIN.get(event.action) or verbatim(event.action), data.get("email") or data.get("period")
     return say("{event}: {about}", event=text, about=about) if about else text

@@ -30,7 +30,11 @@ def has_accounts() -> bool:
 
 def for_setup() -> str | None:
     """Only whoever started the server sees this link. None where everything has its owner."""
-    return issue(Purpose.SETUP, LIFE) if not has_accounts() or _without_owner().exists() else None
+    return issue(Purpose.SETUP, LIFE) if _needs_setup() else None
+
+
+def _needs_setup() -> bool:
+    return not has_accounts() or _without_owner().exists()
 
 
 def for_recovery(email: str) -> str:
@@ -49,6 +53,8 @@ def for_visit(person: Person) -> str:
 def find(token: str) -> Link:
     link = Link.objects.filter(digest=audit.sha256(token.encode()), expires_at__gt=timezone.now()).first()
     if link is None or (link.company_id and role_of(link.company_id, link.inviter_id or 0) is not Role.OWNER):
+        raise _spent()
+    if link.purpose == Purpose.SETUP and not _needs_setup():
         raise _spent()
     return link
 

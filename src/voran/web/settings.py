@@ -12,8 +12,15 @@ from voran.core.settings import *  # noqa: F403
 from voran.disk import secret_in
 from voran.text import CATALOGUES
 
-# Lazy, so that merely importing these settings writes nothing.
-SECRET_KEY = SimpleLazyObject(lambda: os.environ.get("VORAN_SECRET_KEY") or secret_in(home() / "secret-key"))
+
+def _secret_key() -> str:
+    """Processes that share no data folder share VORAN_SECRETS_KEY, and so agree on sessions and throttles too."""
+    shared = os.environ.get("VORAN_SECRETS_KEY", "").strip()
+    derived = shared and hashlib.sha256(f"web app {shared}".encode()).hexdigest()
+    return os.environ.get("VORAN_SECRET_KEY") or derived or secret_in(home() / "secret-key")
+
+
+SECRET_KEY = SimpleLazyObject(_secret_key)  # lazy, so that merely importing these settings writes nothing
 
 PUBLIC_URL = os.environ.get("VORAN_URL", "").strip().rstrip("/")
 BEHIND_TLS = PUBLIC_URL.startswith("https://")

@@ -12,10 +12,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from voran import __version__
+from voran.books.concerns import BlockerType
 from voran.core.models import Company
 from voran.elster import steuernummer
 from voran.filing import views
 from voran.filing.agenda import Due
+from voran.filing.blockers import Severity
 from voran.filing.models import Run
 from voran.readers import limits
 from voran.text import Day, Money, Text, number, say, say_count
@@ -126,6 +128,13 @@ def titled(of: Due | Run) -> Text:
 @register.filter
 def stale(run: Run | None, company: Company) -> bool:
     return run is not None and views.is_stale(company, run)
+
+
+@register.filter
+def warning(run: Run) -> Text | str:
+    """The first one that the due date beside it does not tell."""
+    found = (each for each in run.blockers if each.severity is Severity.WARNING)
+    return next((each.message for each in found if each.type is not BlockerType.DEADLINE_AT_RISK), "")
 
 
 @register.filter

@@ -13,6 +13,7 @@ from voran.core.choices import Role
 from voran.errors import Refused
 from voran.filing import approval, corrections, preparing, runs, sending, views
 from voran.filing.models import Run
+from voran.filing.states import State
 from voran.text import say
 from voran.web.forms import base
 from voran.web.forms.base import Action, Done
@@ -78,6 +79,8 @@ class Approve(Submit):
             approval.approve(self.access, period, data["hash"], kind)
         except Refused:
             run = runs.newest(self.here.company, kind, period)
+            if run.state == State.READY_FOR_APPROVAL and run.preview_hash == data["hash"]:
+                raise  # nothing has changed, so the cause is another
             if run.approved_hash == data["hash"]:  # a second click
                 self.shows(run)
             else:
@@ -112,7 +115,7 @@ class Retry(OfReturn):
 
     def run(self, data: dict[str, Any]) -> Done:
         run = sending.retry(self.access, *self.which)
-        self.shows(sending.submit(self.access, *self.which) if run.state == "APPROVED" else run)
+        self.shows(sending.submit(self.access, *self.which) if run.state == State.APPROVED else run)
         return None
 
 
