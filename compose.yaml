@@ -57,6 +57,7 @@ services:
 
   database:
     image: postgres:17
+    command: postgres -c tcp_keepalives_idle=60 # so that a worker that vanishes soon loses its locks
     restart: unless-stopped
     environment:
       POSTGRES_USER: voran

@@ -28,6 +28,13 @@ OWNER = "kanzlei@example.com"
 SALES, PURCHASES, OTHER_ROWS = 40, 20, 80  # with each invoice's payment, 200 records
 
 
+def use(folder, database):
+    for name in [name for name in os.environ if name.startswith("VORAN_")]:
+        del os.environ[name]
+    os.environ |= {"VORAN_HOME": str(folder / "home"), "VORAN_GATEWAY_HOME": str(folder / "gateway-home")}
+    os.environ |= {"VORAN_DATABASE_URL": database.url, "VORAN_SECRETS_KEY": os.urandom(32).hex()}
+
+
 def open_voran():
     from voran.core.database import open_database
 
@@ -195,6 +202,8 @@ def faults(sales, tally):
 
 
 def night(folder, database, arguments):
+    from django.db import connection
+
     from voran.core.models import Operation
 
     began, tally = time.monotonic(), Counter()
@@ -205,6 +214,8 @@ def night(folder, database, arguments):
     seconds = {"import": round(imported - began), "night": round(time.monotonic() - imported)}
     found = list(faults(sales, tally))
     tally["sends barred and repeated"] = Operation.objects.filter(state="not_sent").count()
+    with connection.cursor() as cursor:
+        tally["database MB"] = cursor.execute("SELECT pg_database_size(current_database())").fetchone()[0] // 10**6
     print(json.dumps({"seconds": seconds, **tally, "faults": len(found)}), *found[:20], sep="\n")
     return 1 if found else 0
 
@@ -221,10 +232,7 @@ def main():
     with ExitStack() as stack:
         folder = arguments.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         database = stack.enter_context(servers.postgres())
-        for name in [name for name in os.environ if name.startswith("VORAN_")]:
-            del os.environ[name]
-        os.environ |= {"VORAN_HOME": str(folder / "home"), "VORAN_GATEWAY_HOME": str(folder / "gateway-home")}
-        os.environ |= {"VORAN_DATABASE_URL": database.url, "VORAN_SECRETS_KEY": os.urandom(32).hex()}
+        use(folder, database)
         if arguments.s3:
             os.environ |= stack.enter_context(servers.s3(folder / "s3"))
         open_voran()
