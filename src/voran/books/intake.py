@@ -1,6 +1,8 @@
 """Taking files into the books. A file is stored with all its records or not at all."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING
 
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 FILES_IN_A_STEP = 500
 BYTES_IN_A_STEP = 64 * 2**20
+_FILES_STORED_AT_ONCE = 8
 
 
 class Became(StrEnum):
@@ -83,8 +86,6 @@ def take_in(
 
     `sender` is for files that anyone could have written: see `held.py`.
     """
-    from voran.readers.many import read_all
-
     access.require(Role.BOOKKEEPER)
     company = access.company()
     mappings = [each.mapping for each in store.decisions_of(company).bodies(Columns)]
@@ -93,17 +94,11 @@ def take_in(
     account = checked_iban(compact) if is_iban(compact) else account.strip()
     taken: list[Taken] = []
     for step in _steps(named):
-        readable = _readable(company, step)
-        waiting = [file for file in step if not file.container and not file.outcome and file.sha256 not in readable]
-        unread = list({file.sha256: file for file in reversed(waiting)}.values())[::-1]
-        outcomes = read_all(
-            [(file.name, file.data) for file in unread], [*mappings, *filter(None, [columns])], company.party
-        )
-        for file, outcome in zip(unread, outcomes, strict=True):
-            file.outcome = outcome
-            on_read(file.name)
-        for file in step:
-            files.put(file.data)
+        # Storing mostly waits for the disk or the network, so it goes on beside the reading.
+        with ThreadPoolExecutor(_FILES_STORED_AT_ONCE) as pool:
+            stored = pool.map(files.put, {file.sha256: file.data for file in step}.values())
+            _read(company, step, [*mappings, *filter(None, [columns])], on_read)
+            list(stored)
         with locked(access, Role.BOOKKEEPER) as current:
             known = _readable(current, step) if sender else set()
             taken += _store(current, access, step)
@@ -127,6 +122,7 @@ def _steps(named: Iterable[tuple[str, bytes]]) -> Iterator[list[_File]]:
         if len(step) >= FILES_IN_A_STEP or size >= BYTES_IN_A_STEP:
             yield step
             step, size = [], 0
+            gc.collect(0)  # a parser's cycles are few objects, but each holds a whole XML tree
     if step:
         yield step
 
@@ -147,8 +143,24 @@ def _members(name: str, data: bytes) -> Iterator[_File]:
     yield whole
 
 
+def _read(
+    company: Company, step: list[_File], mappings: Sequence[Mapping[str, str]], on_read: Callable[[str], object]
+) -> None:
+    """Gives an outcome to the first copy of each file that the books do not hold yet."""
+    from voran.readers.many import read_all
+
+    readable, unread = _readable(company, step), dict[str, _File]()
+    for file in step:
+        if not (file.container or file.outcome or file.sha256 in readable):
+            unread.setdefault(file.sha256, file)
+    outcomes = read_all([(file.name, file.data) for file in unread.values()], mappings, company.party)
+    for file, outcome in zip(unread.values(), outcomes, strict=True):
+        file.outcome = outcome
+        on_read(file.name)
+
+
 def _storable(name: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in name)[-500:]
+    return "".join(letter if letter.isprintable() else "?" for letter in name[-500:])
 
 
 def _readable(company: Company, step: list[_File]) -> set[str]:

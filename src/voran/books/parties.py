@@ -77,6 +77,7 @@ def _parsed(name: str) -> _Name:
     return _Name(_bare_words(name), _bare_words(spelled[: form.start()]) if form else (), card, cut)
 
 
+@lru_cache(maxsize=65536)
 def _bare_words(name: str) -> tuple[str, ...]:
     return tuple(_BARE_VOWEL.sub("", party_key(name)).split())
 
@@ -157,6 +158,7 @@ def _within(part: _Name, whole: _Name) -> bool:
     return found and not all(map(_is_common, part.words))
 
 
+@lru_cache(maxsize=1024)
 def same_address(a: str, b: str) -> bool:
     """The postcode and the street's first letters agree, however "Straße" is cut short."""
     first, second = (_BARE_VOWEL.sub("", fold(address)) for address in (a, b))

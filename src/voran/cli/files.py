@@ -98,11 +98,8 @@ def import_(
     from voran.core.home import home
     from voran.readers.many import content_of, paths_under
 
-    found = [
-        (name, path)
-        for name, path in paths_under(paths)
-        if not path.resolve().is_relative_to(home().resolve() / "files")
-    ]
+    stored = home().resolve() / "files"
+    found = [(name, path) for name, path in paths_under(paths) if not path.resolve().is_relative_to(stored)]
     if not found:
         raise Refused("There are no files in {paths}.", paths=", ".join(map(str, paths)))
     unopened: list[Unreadable] = []

@@ -17,7 +17,7 @@ from voran.text import Text
 T = TypeVar("T")
 _MARKS = {"comma": ",", "point": ".", ",": ",", ".": "."}
 _OF_ALL_COLUMNS = ("purpose", "counterparty", "payee", "country")  # other meanings take only their best column
-_RARELY_REPEATED = ("purpose", "text", "id", "balance", *MONEY)
+_RARELY_REPEATED = ("purpose", "text", "id", "balance")
 
 
 class Table:
