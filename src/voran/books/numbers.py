@@ -29,6 +29,12 @@ def names_number(purpose: str, number: str) -> bool:
     return bool(number) and _start(_tokens(purpose), number) is not None
 
 
+def named_in_text(document: Document, earlier: Iterable[Document]) -> list[Document]:
+    """Short numbers are left out, since any text holds some."""
+    numbered = (each for each in earlier if each.counts and len(each.invoice.number) >= 4)
+    return [each for each in numbered if names_number(document.invoice.text, each.invoice.number)]
+
+
 def calls_it_an_invoice(purpose: str, number: str) -> bool:
     tokens = _tokens(purpose)
     start = _start(tokens, number)

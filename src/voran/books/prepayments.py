@@ -7,7 +7,7 @@ from msgspec import structs
 from voran.books.classify import words
 from voran.books.concerns import BlockerType, Concern
 from voran.books.ledger import Books, Document
-from voran.books.numbers import names_number
+from voran.books.numbers import named_in_text
 from voran.readers.records import Doubt, Invoice, InvoiceKind
 from voran.text import Money, say
 from voran.vat.entries import Cause
@@ -18,7 +18,6 @@ from voran.vat.treatments import TREATMENTS, Part, Timing
 
 DOUBT = "prepayment"
 _MOST_WAITING = 50  # of one party, which a final invoice's text is searched for
-_LONG_NUMBER = 4
 
 
 def as_worded(invoice: Invoice) -> Invoice:
@@ -57,12 +56,13 @@ def _waits_for_payment(books: Books, document: Document) -> bool:
 def settle(final: Document, originals: list[Document], prepayments: list[Document]) -> None:
     """An invoice adds only what the earlier ones did not hold. `prepayments` are its party's unsettled ones."""
     invoice = final.invoice
-    settled = _deducted(final, originals, prepayments)
     paid_at_once = invoice.prepaid >= final.gross and invoice.kind is not InvoiceKind.FINAL
-    if invoice.kind is InvoiceKind.PREPAYMENT:
-        # A builder's next one can hold the earlier ones in its total, but settles none.
-        settled = [] if paid_at_once else settled
-    else:
+    # A builder's next prepayment invoice can hold the earlier ones in its total, but settles none.
+    settles = invoice.kind is not InvoiceKind.PREPAYMENT
+    if not settles and (paid_at_once or not invoice.prepaid):
+        return
+    settled = _deducted(final, originals, prepayments)
+    if settles:
         for prepayment in settled:
             prepayment.counts_from = invoice.supplied or invoice.issued
             prepayments.remove(prepayment)
@@ -89,8 +89,7 @@ def _deducted(final: Document, originals: list[Document], prepayments: list[Docu
     if named := [each for each in waiting if each in originals]:
         return named
     if not invoice.prepaid:
-        numbered = (each for each in waiting[-_MOST_WAITING:] if len(each.invoice.number) >= _LONG_NUMBER)
-        return [each for each in numbered if names_number(invoice.text, each.invoice.number)]
+        return named_in_text(final, waiting[-_MOST_WAITING:])
     if sum(each.gross for each in waiting) == invoice.prepaid:
         return waiting
     return [each for each in waiting if each.gross == invoice.prepaid][:1]

@@ -9,7 +9,7 @@ from voran.books.classify import words
 from voran.books.concerns import BlockerType, Concern
 from voran.books.entered import ENTERED
 from voran.books.ledger import Books, Document
-from voran.books.numbers import names_number, squeezed
+from voran.books.numbers import named_in_text, squeezed
 from voran.books.parties import party_key, same_party
 from voran.readers.records import Invoice, InvoiceKind
 from voran.text import Money, say
@@ -17,7 +17,6 @@ from voran.vat.treatments import TREATMENTS, Side
 
 _TRUST = {"xml": 0, "hybrid": 1, "pdf": 2, "scan": 3}
 _MOST_EARLIER = 50  # of one party's invoices, which a text is searched for
-_LONG_NUMBER = 4
 _SELF_BILLING_DELAY = timedelta(45)
 _Numbered = dict[str, list[Document]]
 
@@ -54,23 +53,18 @@ def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None
                 _question_credit_note(document, original, credited[original])
         elif document.invoice.kind is InvoiceKind.CORRECTION:
             _replace(document, originals, documents)
-        elif not document.invoice.prepaid and words.REPLACES(words.plain(document.invoice.text)):
-            earlier = documents[max(0, place - _MOST_EARLIER) : place]
-            for original in originals or _named_in_text(document, earlier):
-                if original.invoice.kind is document.invoice.kind:
+        else:
+            if not document.invoice.prepaid and words.REPLACES(words.plain(document.invoice.text)):
+                named = originals or named_in_text(document, documents[max(0, place - _MOST_EARLIER) : place])
+                for original in (each for each in named if each.invoice.kind is document.invoice.kind):
                     _suspect_unless_cancelled(original, document, documents)
-        if document.gross > 0 and document.invoice.kind is not InvoiceKind.CORRECTION and (unsettled or originals):
-            prepayments.settle(document, originals, unsettled)
+            if unsettled or originals:
+                prepayments.settle(document, originals, unsettled)
 
 
 def _referred(document: Document, numbered: _Numbered) -> list[Document]:
     named = (each for number in document.invoice.refers_to for each in numbered.get(squeezed(number), ()))
     return [each for each in named if each is not document and each.counts and _one_issuer(each, document)]
-
-
-def _named_in_text(document: Document, earlier: list[Document]) -> list[Document]:
-    numbered = (each for each in earlier if each.counts and len(each.invoice.number) >= _LONG_NUMBER)
-    return [each for each in numbered if names_number(document.invoice.text, each.invoice.number)]
 
 
 def _one_issuer(first: Document, second: Document) -> bool:
@@ -225,13 +219,9 @@ def _suspect_unless_cancelled(original: Document, later: Document, of_party: lis
 def question(books: Books) -> None:
     """Suspicions that only the payments can raise or lay to rest."""
     alike: dict[tuple[date | None, int, Side | None], list[Document]] = defaultdict(list)
-    by_party: dict[tuple[str, int, Side | None], list[Document]] = defaultdict(list)
-    reduced = {document.reduces for document in books.documents}
     for document in books.documents:
         if document.counts and document.gross:
             alike[document.invoice.issued, document.gross, document.side].append(document)
-            if document.party.name and document not in reduced:
-                by_party[party_key(document.party.name), document.gross, document.side].append(document)
             prepayments.question(books, document)
         if document.booked and document.payments and not document.open:
             # Checked and paid: if one of the two does not count, it is the other.
@@ -241,9 +231,19 @@ def question(books: Books) -> None:
         for first, second in pairwise(documents):
             if _is_unanswered(first, second) and _may_be_one(first, second):
                 _suspect(first, second)
-    for (name, gross, side), documents in by_party.items():
-        cancelled = (name, -gross, side) in by_party
-        for first, second in pairwise(documents) if gross > 0 and not cancelled else ():
+    _question_billed_twice(books)
+
+
+def _question_billed_twice(books: Books) -> None:
+    alike: dict[tuple[str, Side | None, int], list[Document]] = defaultdict(list)
+    reduced = {document.reduces for document in books.documents}
+    for document in books.documents:
+        if document.counts and document.party.name and document not in reduced:
+            alike[party_key(document.party.name), document.side, document.gross].append(document)
+    for (name, side, gross), documents in alike.items():
+        if gross <= 0 or (name, side, -gross) in alike:
+            continue  # a credit note of this sum may cancel one of them
+        for first, second in pairwise(documents):
             if _bill_one_supply(first.invoice, second.invoice) and _is_unanswered(first, second):
                 _suspect(first, second)
 

@@ -1,6 +1,5 @@
 """Transactions that may not be what they were taken for: an invoice's payment, a refund, or no sale at all."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
@@ -22,7 +21,7 @@ from voran.vat.treatments import TREATMENTS, Side
 _BEFORE, _AFTER, _BY_CARD = timedelta(6), timedelta(90), timedelta(10)
 _MOST_CANDIDATES = 200
 _LONG_NUMBER = 5
-_NO_SALE = re.compile("privateinlage|kaution|darlehen")
+_NO_SALE = ("privateinlage", "kaution", "darlehen")
 _OWN_WORD = (Basis.PERSON, Basis.RULE, Basis.LEARNED)
 _SALES = {name for name, each in TREATMENTS.items() if each.side is Side.SALE}
 _COUNT_BY_THEMSELVES = _SALES | {name for name, each in TREATMENTS.items() if each.tax_on_top}
@@ -46,14 +45,19 @@ def _question_ruled_sales(books: Books) -> None:
     """A rule for a customer's payments was not meant for their deposit or loan, unless it names the purpose."""
     rules = {each.number for each in books.decisions.of(Rule) if not each.body.purpose}
     # One search of all purposes spares most books a search of each.
-    if not rules or not _NO_SALE.search(" ".join(each.purpose for each in books.transactions).lower()):
+    if not rules or not _denies_a_sale(" ".join([each.purpose for each in books.transactions])):
         return
-    for transaction in _having(books, _SALES, lambda each: bool(_NO_SALE.search(each.purpose.lower()))):
+    for transaction in _having(books, _SALES, lambda each: _denies_a_sale(each.purpose)):
         if (verdict := transaction.verdict) and verdict.decision in rules and not verdict.concern:
             reason = say("A rule makes it a sale, but its purpose speaks of a deposit or a loan.")
             command = f"voran book {transaction.id} TREATMENT"
             concern = Concern(BlockerType.UNVERIFIED_TRANSACTIONS, reason, command=command)
             transaction.verdict = structs.replace(verdict, concern=concern)
+
+
+def _denies_a_sale(purpose: str) -> bool:
+    lowered = purpose.lower()
+    return any(word in lowered for word in _NO_SALE)
 
 
 def _question_refunds(books: Books, directory: Directory, matched: set[int]) -> None:

@@ -12,12 +12,13 @@ from lxml import etree
 from msgspec import structs
 
 from tests.firm import Q3, Q4, Firm, voran
-from tests.invoices import CUSTOMER, OWN, SUPPLIER
+from tests.invoices import CUSTOMER, OWN, SUPPLIER, US_SUPPLIER
 from voran.books import answers, standing
 from voran.books.datev.export import export
 from voran.books.decisions import Entered
 from voran.books.intake import take_in
 from voran.errors import Refused
+from voran.vat.periods import Period
 from voran.vat.treatments import TREATMENTS, Timing
 
 MIXED = (("1000.00", 19), ("1000.00", 7))
@@ -83,6 +84,18 @@ def test_rounding_prepayments_bad_debts_and_figures_come_back_the_same(firm):
     standing.set_figure(firm.access, Q3, "81", "12", "Found in the till")
     assert {"50", "37"} <= firm.figures(Q4).keys()
     assert_same_return(firm, "04", (Q3, Q4))
+
+
+def test_one_payment_of_two_foreign_invoices_is_shared_by_their_sums(firm):
+    standing.set_rate(firm.access, "USD", Period.parse("2026-08"), "1.25")
+    bills = [
+        firm.invoice(f"US-{net}", "2026-08-01", [(net, 0)], seller=US_SUPPLIER, category="AE", currency="USD")
+        for net in ("125", "375")
+    ]
+    (payment,) = firm.quiet_bank(("2026-08-10", "-404.00", US_SUPPLIER.name))
+    answers.match(firm.access, payment, bills)
+    paid = {row[10]: row[0] for row in rows_of(exported(firm)[1])[2:] if row[13].startswith("Zahlung")}
+    assert paid == {"US-125": "101,00", "US-375": "303,00"}
 
 
 def test_the_batch_has_datevs_shape_and_links_each_document(firm):
