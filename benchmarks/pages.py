@@ -42,7 +42,7 @@ def score(results):
 
 
 def reading(case, data):
-    invoice = read_pages(data)
+    invoice = read_pages(data, samples.OWN)
     return not case.faults(invoice), not invoice.doubts
 
 

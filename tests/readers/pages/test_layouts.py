@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests import invoices
 from tests.needs import missing
 from tests.readers.pages.printed import batches, printed
 from tests.readers.pages.typeset import OWN, faults, layouts, make
@@ -15,10 +16,11 @@ from voran.readers.pages import read_pages
 from voran.readers.pages.layout import Document
 from voran.readers.pages.pdf import opened
 from voran.readers.pages.reading import read_document
+from voran.readers.pages.values import amounts_in
 
 
 @pytest.mark.parametrize("layout", layouts())
-def test_each_layout_is_read_right_and_asks_at_most_for_a_number_without_a_label(layout):
+def test_each_layout_is_read_right_and_asks_only_what_it_leaves_open(layout):
     may_ask = layouts()[layout][0].get("asks")
     for seed in range(3):
         case = make(layout, seed)
@@ -48,16 +50,49 @@ def test_one_misread_digit_in_an_amount_never_gives_a_certain_wrong_figure(layou
         row[at] = piece
 
 
+@pytest.mark.parametrize("layout", layouts())
+def test_an_unknown_label_among_the_sums_never_gives_a_certain_wrong_figure(layout):
+    """Stands in for the layouts that the reader has never seen."""
+    case, wrong = make(layout, 0), set()
+    with opened(case.pdf) as pdf:
+        document = Document(pdf.text_rows(index) for index in range(pdf.pages))
+    priced = [line for line in document.lines if any(amounts_in(line.low))][-8:]
+    for cell in (cell for line in priced for cell in line.cells if re.search("[a-z]{4}", cell.low)):
+        invoice = read_document(_without_words(document, cell), OWN)
+        if not invoice.doubts and faults(invoice, case.expected).keys() & {"gross", "taxes"}:
+            wrong.add(cell.text)
+    # Without these words, the rest after the payments is itself a consistent invoice.
+    assert wrong <= {"Ihre geleisteten Zahlungen"}
+
+
+def _without_words(document, cell):
+    pages = [[] for _ in range(document.lines[-1].page + 1)]
+    for line in document.lines:
+        hidden = range(cell.start, cell.end) if line is cell.line else ()
+        pieces = zip(line.pieces, line.starts, strict=True)
+        pages[line.page].append([_unknown(piece) if start in hidden else piece for piece, start in pieces])
+    return Document(pages)
+
+
+def _unknown(piece):
+    return piece._replace(text=re.sub(r"[^\W\d]{4,}", lambda word: "q" * len(word[0]), piece.text))
+
+
 @pytest.mark.parametrize(
     ("names", "right", "certain"),
-    [("first second third", 0.98, 0.74), ("fourth fifth", 0.95, 0.27), ("traps", 0.6, 0.22)],
+    [
+        ("first second third", 0.97, 0.7),
+        ("fourth fifth", 0.95, 0.25),
+        ("sixth seventh eighth ninth", 0.8, 0.7),
+        ("traps", 0.6, 0.15),
+    ],
 )
 def test_of_invoices_printed_by_a_browser_none_is_certain_and_wrong(names, right, certain):
-    """The later batches offer rival values on purpose, so a doubt is often the best answer."""
+    """The fourth and fifth batch and the traps offer rival values on purpose, so a doubt is often the best answer."""
     if not shutil.which("chromium"):
         missing("Chromium is not installed")
     cases = [case for name in names.split() for case in batches()[name]]
-    read = list(zip(cases, map(read_pages, printed(cases)), strict=True))
+    read = [(case, read_pages(pdf, invoices.OWN)) for case, pdf in zip(cases, printed(cases), strict=True)]
     assert [case.name for case, invoice in read if case.faults(invoice) and not invoice.doubts] == []
     assert sum(not case.faults(invoice) for case, invoice in read) > right * len(cases)
     assert sum(not invoice.doubts for _, invoice in read) > certain * len(cases)

@@ -68,6 +68,8 @@ def test_a_plain_invoice_is_read_whole_and_certain():
         ("Abrechnungsjahr 2025", date(2025, 12, 31)),
         ("Lieferung: KW 12/2026", date(2026, 3, 20)),
         ("Das Lieferdatum entspricht dem Rechnungsdatum.", date(2026, 4, 14)),
+        ("Leistungszeitraum: 10.–12. KW 2026", date(2026, 3, 20)),
+        ("Ausführungszeitraum: 23.02. – 06.03.2026", date(2026, 3, 6)),
         ("Ihre Bestellung vom 02.03.2026", None),
         ("Besuchen Sie uns auf der Frühjahrsmesse in Leipzig im Mai 2026!", None),
     ],
@@ -90,6 +92,22 @@ def test_the_supply_is_the_last_day_of_its_period(words, supplied):
         ({"dates": "Rechnungsdatum: 14.04.2026\nRechnungsdatum: 15.05.2026"}, "issued"),
         ({"terms": "Leistungsdatum: 31.02.2026"}, "supplied"),
         ({"terms": "Workshop in Bonn, Saal 2 am 12.03.2026 mit acht Gästen"}, "supplied"),
+        ({"terms": "Wir sahen uns zum Kundentag (25. März) in Bonn"}, "supplied"),
+        ({"terms": "Laufzeit 01.02.2025 - 31.01.2028"}, "supplied"),
+        ({"terms": "Rate für den Monat 05/2026\nLaufzeit 01.02.2026 - 31.01.2027"}, "supplied"),
+        ({"sums": "Wartung | 1.190,00 €\nGesamtbetrag | 1.190,00 €\nFiskus | 190,00 €"}, "rates"),
+        ({"sums": "Wartung | 900,00 €\nFahrt | 100,00 €\nFrüher | 300,00 €\nZu zahlen | 700,00 €"}, "gross"),
+        ({"sums": SUMS + "\nErste | 400,00 €\nZweite | 400,00 €\nAnzuweisen | 390,00 €"}, "gross"),
+        ({"sums": SUMS + "\nDrittel | 300,00 €\n19 % USt | 57,00 €\nAnzuweisen | 357,00 €"}, "gross"),
+        ({"sums": "Beitrag | 100,00 €\nVers.-Steuer 19 % | 19,00 €\nGesamtbeitrag | 129,00 €"}, "gross"),
+        ({"title": "Wertausgleich", "dates": "Belegnummer 17\nDatum: 14.04.2026"}, "kind"),
+        ({"title": "Lastschriftankündigung", "dates": "Rechnungsnummer R-17\nDatum: 14.04.2026"}, "kind"),
+        ({"title": "Auftragsbestätigung", "dates": "Rechnungsnummer: 17\nDatum: 14.04.2026"}, "kind"),
+        ({"title": "Bonusabrechnung Nr. B-17"}, "sign"),
+        ({"dates": "Datum: 14.04.2026\nWir heben unsere Rechnung R-12 auf."}, "sign"),
+        ({"title": "Storno Nr. S-1", "terms": "Bitte überweisen Sie den Betrag."}, "sign"),
+        ({"terms": f"Das Geld geht auf {OWN.ibans[0]} ein."}, "parties"),
+        ({"sums": SUMS.replace("€", "kr")}, "currency"),
         ({"title": "Gutschrift Nr. G-1"}, "kind"),
         ({"title": "Rechnung Nr. R-17 / Storno"}, "sign"),
         ({"head": "@ 20 190r\nNordlicht Systeme GmbH\nAm Hafen 104\n20457 Hamburg", "foot": ""}, "parties"),
@@ -97,6 +115,50 @@ def test_the_supply_is_the_last_day_of_its_period(words, supplied):
 )
 def test_what_the_page_leaves_open_is_doubted(parts, field):
     assert doubted(read(**parts)) == {field}
+
+
+@pytest.mark.parametrize(
+    ("item", "supplied"),
+    [
+        ("Reinigung 03/26", date(2026, 3, 31)),
+        ("Mo 23.03. Schnitt", date(2026, 3, 23)),
+        ("Miete Mai", date(2026, 5, 31)),
+        ("Überwachung laut Vertrag vom 11.03.2025, Mai 2026", date(2026, 5, 31)),
+        ("Beratung durch Jan Vogel", None),
+    ],
+)
+def test_an_item_may_name_the_time_of_its_supply(item, supplied):
+    invoice = read(sums=SUMS.replace("Wartung", item))
+    assert (invoice.supplied, invoice.doubts) == (supplied, ())
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"title": "Buchungsbestätigung und Rechnung", "dates": "Rechnungsnummer: R-17\nDatum: 14.04.2026"},
+        {"title": "Vertragsabrechnung Nr. R-17", "terms": "Der Betrag wird abgebucht."},
+        {"sums": SUMS.replace("Wartung", "Diesel 1,619 EUR/l")},
+        {"terms": "Zahlung bis | Skonto | Zahlbetrag\n21.04.2026 | 3 % | 1.154,30"},
+    ],
+)
+def test_ordinary_wording_raises_no_doubt(parts):
+    invoice = read(**parts)
+    assert (invoice.kind, invoice.gross, invoice.tax, invoice.doubts) == (InvoiceKind.INVOICE, 119000, 19000, ())
+
+
+def test_a_credit_before_the_subtotal_lowers_the_total():
+    invoice = read(sums="Total usage charges | $81.30\nCredits | -$10.00\nSubtotal | $71.30\nTotal due | $71.30")
+    assert (invoice.gross, invoice.prepaid) == (7130, 0)
+
+
+def test_a_vat_id_does_not_swallow_the_iban_after_it():
+    assert read(foot=FOOT.replace(" ·", "")).seller.ibans == ("DE02500105170137075030",)
+
+
+@pytest.mark.parametrize("number", ["R0O17", "RE-I017"])
+def test_a_scanned_number_that_mixes_lookalikes_is_doubted(number):
+    text = page(title=f"Rechnung Nr. {number}").replace("|", "  ").replace("# ", "")
+    assert "number" in doubted(read_document(Document([typed_rows(text)], scanned=True), OWN))
 
 
 def test_the_rival_total_is_offered_as_an_alternative():

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from voran.readers.pages.layout import Document, Span, fold
+from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.values import fold
 
 _COUNTRY_NAMES = """
 DE deutschland|germany|allemagne|duitsland|germania|alemania; AT osterreich|oesterreich|austria|autriche;
@@ -24,14 +25,8 @@ AE vereinigte arabische emirate|united arab emirates|uae; BR brasilien|brazil; M
 KR sudkorea|south korea; ZA sudafrika|south africa
 """
 COUNTRIES = {name: entry.strip()[:2] for entry in _COUNTRY_NAMES.split(";") for name in entry.strip()[3:].split("|")}
-_PREFIXES = {code: code for code in COUNTRIES.values()} | {
-    "D": "DE",
-    "A": "AT",
-    "F": "FR",
-    "L": "LU",
-    "B": "BE",
-    "I": "IT",
-}
+_PREFIXES = {code: code for code in COUNTRIES.values()}
+_PREFIXES |= {code[0]: code for code in ("DE", "AT", "FR", "LU", "BE", "IT")}  # as in D-80331
 _TOWN = r"[^\W\d_][^\d\t]{1,35}"
 _STATES = (
     "California|New York|Texas|Washington|Delaware|Florida|Massachusetts|Illinois|Colorado|Georgia|Oregon|Utah|Nevada"
@@ -154,9 +149,8 @@ def _on_one_line(document: Document, cell: Span) -> Address | None:
         if role:
             parts[0] = parts[0][role.end() :].strip(" :")
         if at > 1:
-            return Address(
-                parts[0], parts[1 : at + 1], stated or country, (role.lastgroup or "") if role else "", cell, cell, True
-            )
+            label = str(role.lastgroup) if role else ""
+            return Address(parts[0], parts[1 : at + 1], stated or country, label, cell, cell, True)
         names, label = _upward(document, cell)
         first = names[0] if names else cell
         return Address(_name(names), parts[:2], stated or country, label, first, cell, not names)
@@ -184,12 +178,8 @@ def _block(document: Document, cell: Span, earlier: list[Address]) -> Address | 
 
 def _aligned(document: Document, cell: Span, step: int) -> Iterator[Span]:
     for other in document.column(cell, step, 3.2 if step < 0 else 1.9):
-        sides = (
-            other.left - cell.left,
-            other.right - cell.right,
-            (other.left + other.right - cell.left - cell.right) / 2,
-        )
-        if min(map(abs, sides)) > 2 * cell.height:
+        left, right = other.left - cell.left, other.right - cell.right
+        if min(abs(left), abs(right), abs(left + right) / 2) > 2 * cell.height:
             return
         yield other
 
@@ -208,17 +198,16 @@ def _upward(document: Document, cell: Span) -> tuple[list[Span], str]:
             continue
         lower = cells[0] if cells else cell
         named = len(cells) >= 2 and not re.search(r"\d", cells[0].low)
-        apart = named and lower.top - above.bottom > 0.9 * lower.height and not above.before.endswith(":\t")
-        apart = apart or (named and above.height < 0.8 * lower.height and not document.scanned)  # the small sender line
-        if (
-            apart
-            or _postcode(above.text) is not None
-            or _country(above.text)
-            or re.search(r".\d{5} ?[A-ZÄÖÜ]\D+$", above.text)
-        ):
+        spaced = lower.top - above.bottom > 0.9 * lower.height
+        sender_line = above.height < 0.8 * lower.height and not document.scanned
+        if (named and (spaced or sender_line)) or _ends_address(above.text):
             break
         cells.insert(0, above)
     return cells, _role_nearby(document, cells[0] if cells else cell)
+
+
+def _ends_address(text: str) -> bool:
+    return _postcode(text) is not None or bool(_country(text) or re.search(r".\d{5} ?[A-ZÄÖÜ]\D+$", text))
 
 
 def _role_nearby(document: Document, first: Span) -> str:

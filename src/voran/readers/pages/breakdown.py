@@ -48,6 +48,11 @@ def fits(net: int, tax: int, rate: Decimal) -> bool:
     return abs(tax_on(net, rate) - tax) <= tolerance(net)
 
 
+def base_of(tax: int, rate: Decimal) -> int:
+    top, bottom = rate.as_integer_ratio()
+    return share(tax, 100 * bottom, top)
+
+
 def printed_rates(rows: list[FigureRow], low: str) -> list[Decimal]:
     """The rates above zero that stand in a row of amounts or in a sentence about tax."""
     found = [rate for line in low.split("\n") if "%" in line and mentions_tax(line) for rate in rates_in(line)]
@@ -62,11 +67,10 @@ def candidates(rows: list[FigureRow], rates: list[Decimal]) -> dict[Decimal, lis
     for row in rows:
         paired = list(_within_row(row, rates))
         found += paired
-        if not paired or all(figure.role is Role.TAX for figure in row.figures):
-            found += _from_tax_alone(row, rates, sizes)
-        if paired:
-            best = max(paired, key=lambda part: part.weight)
+        if best := max(paired, key=lambda part: part.weight, default=None):
             in_rows[best.rate].append(best)
+        else:
+            found += _from_tax_alone(row, rates, sizes)
     found += [_added(parts) for parts in in_rows.values() if len(parts) > 1]
     found += _from_sequence(rows)
     found += _from_items(rows, rates, set(sizes))
@@ -103,8 +107,6 @@ def _within_row(row: FigureRow, page_rates: list[Decimal]) -> Iterator[Part]:
                     whole = {net, net + figure.size} <= sizes
                     if not fits(net, figure.size, rate) or not (named or whole or row.rates):
                         continue
-                    if rate in others and not (whole or named):
-                        continue
                     sign = -1 if min(base.cents, figure.cents) < 0 else 1
                     weight = 2.5 + named + 0.5 * whole - 1.5 * (rate in others)
                     guessed = rate in others and rate not in page_rates
@@ -116,29 +118,25 @@ def _from_tax_alone(row: FigureRow, page_rates: list[Decimal], sizes: list[int])
     """A tax whose base stands elsewhere on the page, or nowhere."""
     for figure in row.figures:
         labelled = figure.role is Role.TAX or (figure.role is Role.NONE and figure.column is Role.TAX)
-        included = figure.role is Role.GROSS and row.rates  # "Summe inkl. 19 % MwSt." may go on with either
-        if not figure.cents or not (
-            labelled or included or (figure.role is Role.NONE and row.rates and not row.worded)
-        ):
+        if not figure.cents or not (labelled or (figure.role is Role.NONE and row.rates and not row.worded)):
             continue
         stated = rates_in(figure.label) or row.rates or rates_in(figure.header)
         stated = stated or [rate for rate in row.bare_rates if rate in USUAL_RATES and rate * 100 != figure.size]
         sign, tax = (-1 if figure.cents < 0 else 1), figure.size
-        for rate in filter(None, stated or dict.fromkeys([*page_rates, *sorted(USUAL_RATES, key=_familiarity)])):
+        for rate in filter(None, stated or dict.fromkeys([*page_rates, *GERMAN_RATES, *sorted(USUAL_RATES)])):
             guessed = not stated and rate not in page_rates
             weight = (3 if stated else 2 - guessed - 0.5 * (guessed and rate not in GERMAN_RATES)) - (not labelled)
             part = Part(rate, 0, sign * tax, weight, guessed_rate=guessed, figure=figure)
-            top, bottom = rate.as_integer_ratio()
-            implied, step = share(tax, 100 * bottom, top), share(1, 100 * bottom, top) + 1
+            implied, step = base_of(tax, rate), base_of(1, rate) + 1
             reach = step * (tolerance(implied) + 1)
-            for offset in (0, tax):
-                near = sizes[
-                    bisect_left(sizes, implied + offset - reach) : bisect_right(sizes, implied + offset + reach)
-                ]
-                for size in near[:20]:
-                    option = replace(part, net=sign * (size - offset))
-                    if size > tax and (option.exact or (not guessed and fits(size - offset, tax, rate))):
-                        yield option if option.exact else replace(option, weight=weight - 0.7)
+            for included in (0, tax):  # the page may print the net or the gross
+                middle = implied + included
+                for size in sizes[bisect_left(sizes, middle - reach) : bisect_right(sizes, middle + reach)][:20]:
+                    option = replace(part, net=sign * (size - included))
+                    if option.exact:
+                        yield option
+                    elif not guessed and fits(size - included, tax, rate):
+                        yield replace(option, weight=weight - 0.7)
             if stated and labelled:
                 yield replace(part, net=sign * implied, weight=weight - 1, slack=step)
 
@@ -151,10 +149,6 @@ def _from_sequence(rows: list[FigureRow]) -> Iterator[Part]:
             for rate in GERMAN_RATES:
                 if tax_on(net.cents, rate) == tax.cents:
                     yield Part(rate, net.cents, tax.cents, 0.8, guessed_rate=True, figure=tax)
-
-
-def _familiarity(rate: Decimal) -> int:
-    return rate not in GERMAN_RATES
 
 
 def item_sums(rows: list[FigureRow], rates: list[Decimal]) -> dict[Decimal, int]:

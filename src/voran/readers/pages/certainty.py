@@ -6,7 +6,7 @@ from dataclasses import replace
 from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES, Part
 from voran.readers.pages.figures import TAX_WORD, TOTALS, Role
 from voran.readers.pages.rivals import rival_totals
-from voran.readers.pages.totals import NO_TAX_DUE, Amounts, Totals
+from voran.readers.pages.totals import Amounts, Totals
 from voran.readers.records import Doubt
 from voran.text import Money, say
 from voran.vat.money import tax_in, tax_on
@@ -31,6 +31,8 @@ def doubts_about(amounts: Amounts, found: list[Totals], chosen: Totals, currency
     rivals = [other for other in found[1:4] if other.score > first.score - _RIVAL_MARGIN]
     gross = _gross_doubts(amounts, first, rivals, currency)
     rates = rate_doubts(amounts, first, rivals, country)
+    if not rates and _is_worked_out(amounts, first) and any(other.closes for other in found):
+        rates = [Doubt("rates", say("The tax can be read in more than one way."))]
     if chosen.gross != first.gross:
         total, other = Money(chosen.gross, currency), Money(first.gross, currency)
         reason = say("The total may be {total} or {other}.", total=total, other=other)
@@ -99,7 +101,7 @@ def _is_largest(amounts: Amounts, best: Totals) -> bool:
 
 
 def rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], country: str) -> list[Doubt]:
-    worked_out = not all(part.printed for part in best.parts) and best.tax not in amounts.sizes(Role.TAX)
+    worked_out = _is_worked_out(amounts, best)
     used = {part.rate for part in best.parts}
     unused = [row for row in amounts.rows if set(row.rates) & set(amounts.rates) - used and row.figures[-1].cents]
     if any(figure.role not in TOTALS for figure in best.odd) or not best.untaxed_shown:
@@ -121,13 +123,14 @@ def rate_doubts(amounts: Amounts, best: Totals, rivals: list[Totals], country: s
     return [Doubt("rates", reason)]
 
 
+def _is_worked_out(amounts: Amounts, best: Totals) -> bool:
+    return not all(part.printed for part in best.parts) and best.tax not in amounts.sizes(Role.TAX)
+
+
 def _rate_suffices(amounts: Amounts, best: Totals) -> bool:
     """A small receipt may say only "inkl. 19 % MwSt.", but then it has no table of taxes and no second rate."""
-    tabled = any(
-        figure.cents and (figure.column is Role.TAX or (len(row.figures) > 1 and row.rates and not row.worded))
-        for row in amounts.rows
-        for figure in row.figures
-    )
+    tabled = any(figure.cents and figure.column is Role.TAX for figure in amounts.figures)
+    tabled = tabled or any(len(row.figures) > 1 and row.rates and not row.worded for row in amounts.rows)
     low = amounts.document.low
     letters = {marked[1] for row in amounts.rows if (marked := _RATE_LETTER.fullmatch(row.figures[-1].span.after))}
     mixed = len(best.parts) == 1 and not best.untaxed and (len(letters) > 1 or _OTHER_RATE.search(low))
@@ -163,4 +166,4 @@ def _may_hide_tax(amounts: Amounts, best: Totals, country: str) -> bool:
     if amounts.rates or _RATE_INCLUDED.search(document.low):  # an exemption may cover only some items
         return True
     expected = country in ("", "DE") and (document.scanned or _TAX_CHARGED.search(document.low))
-    return bool(expected) and not NO_TAX_DUE.search(document.low)
+    return bool(expected) and not amounts.names_exemption

@@ -48,7 +48,7 @@ _USES = [
             r"|geb(?:urts|oren|\.)|vertrag"
             r"|contract|mandat|\bstand\b|version|\btse|\bstop|next|na?e?chste|ku?e?ndig|mindestlaufzeit|ferien"
             r"|urlaub|geschlossen|aktion\b|gu?e?ltig bis|valid (?:un|thr)"
-            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|gedruckt|printed|ursprung"
+            r"|umtausch|verlanger|renew|zulassung|expir|druckdatum|ausdruck|gedruckt|printed|ursprung"
             r"|original(?:rechnung| invoice)|referen|angebot vom|kurs|exchange"
             r"|(?:\bzur?|for|to|bezug:?|unsere[r]?|storno der|abschlag\w*|anzahlung\w*"
             rf"|abzgl\.?) ?{_DOCUMENT}|schreiben",
@@ -64,7 +64,7 @@ _USES = [
         ),
         (
             Use.DUE,
-            r"fa?e?llig|zahlbar|zahlungs?(?:ziel|termin|frist| bis)|\bdue\b|echeance|verval|scadenza|vencim"
+            r"fa?e?llig|zahlbar|zahlungs?(?:ziel|termin|frist| bis)|\bdue\b|echeance|verval|scadenz|vencim"
             r"|platnosci|splatnosti|payable|u?e?berweis"
             r"|\bbuchen|abbuch|abgebucht|eingezogen|einzug|remit|\bpay (?:by|until)|spa?e?testens"
             r"|a payer|zahlen|limite|forfal|erapaiva|hatarido|auto-?pay|\bvoor\W*$",

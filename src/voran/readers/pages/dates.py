@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from msgspec.structs import replace
 
 from voran.readers.pages.date_labels import Use
-from voran.readers.pages.layout import Document, fold
+from voran.readers.pages.layout import Document
 from voran.readers.pages.mentions import TIME, Mention, date_mentions, period_mentions
-from voran.readers.pages.values import MONTH, amounts_in
+from voran.readers.pages.values import MONTH, amounts_in, fold
 from voran.readers.records import Doubt, Invoice
 from voran.text import say
 
@@ -21,61 +21,37 @@ _SAME_DAY = re.compile(
     r"|(?:deliver|suppl|service)[^.\n]{0,20}(?:corresponds|equals|same as|is the)[^.]{0,20}invoice date"
 )
 _EXPLICIT_SUPPLY = re.compile(r"(?:leistungs|liefer|abrechnungs)(?:datum|zeitraum|monat)|(?:service|billing) period")
-_ISSUE_ORDER = (
-    Use.ISSUED,
-    Use.TITLED,
-    Use.DATED,
-    Use.TIMED,
-    Use.ALONE,
-    Use.PAID,
-    Use.ORDERED,
-    Use.UNKNOWN,
-    Use.SUPPLIED,
-)
+_LABELLED = (Use.ISSUED, Use.TITLED, Use.DATED)
+_BARE = (Use.TIMED, Use.ALONE)
+_LAST_RESORT = (Use.ORDERED, Use.UNKNOWN, Use.SUPPLIED)
 _LEGIBLE = 0.9
 _LONGEST_ADVANCE = 430  # days; a span that ends later is more likely the term of a contract
 
 
-def with_dates(invoice: Invoice, document: Document, *, cites: bool) -> Invoice:
-    """`cites` says that the page may also speak of another invoice."""
+def with_dates(invoice: Invoice, document: Document, *, cites: bool) -> tuple[Invoice, list[date]]:
+    """Also the rival dates of issue. `cites` says that the page may speak of another invoice too."""
     mentions = date_mentions(document, invoice)
     issue, rivals, doubts = _issue(mentions, document, invoice, cites=cites)
     issued = issue.day if issue else None
     supplied, supply_doubts = _supply(mentions, document, issue)
-    due = [mention.day for mention in mentions if mention.use is Use.DUE]
-    result = replace(invoice, issued=issued, supplied=supplied, due=max(due, default=_due_by_terms(document, issued)))
-    others = tuple(replace(result, issued=day) for day in rivals[:2])
-    return replace(result, doubts=(*invoice.doubts, *doubts, *supply_doubts), alternatives=others)
+    due = max((mention.day for mention in _of(mentions, Use.DUE)), default=_due_by_terms(document, issued))
+    doubts = [*invoice.doubts, *doubts, *supply_doubts]
+    return replace(invoice, issued=issued, supplied=supplied, due=due, doubts=tuple(doubts)), rivals
 
 
 def _issue(
     mentions: list[Mention], document: Document, invoice: Invoice, *, cites: bool
 ) -> tuple[Mention | None, list[date], list[Doubt]]:
     """The likeliest date, its rivals, and the doubt about it."""
-    for use in _ISSUE_ORDER:
-        if found := [mention for mention in mentions if mention.use is use]:
-            break
-    else:
+    found = _issue_candidates(mentions, invoice, cites=cites)
+    if not found:
         return None, [], [Doubt("issued", say("No date of issue was found on the page."))]
-    number = fold(invoice.number)
-    if invoice.refers_to:  # then "Rechnungsdatum" may be that of the cited invoice
-        found = [m for m in found if re.search("beleg|gutschrift|storno|korrektur|credit|document", m.label)] or found
-    found = [mention for mention in found if number and number in mention.label] or found
     best = found[0]
-    peers = [m for m in mentions if m.use is Use.DATED] if use is Use.TITLED else []
-    if peers and peers[0].day > best.day:  # the letter's own date, over a line that may cite an earlier invoice
-        found = found + peers if number and number in best.label else peers + found
-        best = found[0]
-    if not (number and number in best.label):
-        found = _with_rivals(found, mentions, cites=cites or bool(invoice.refers_to))
-        best = found[0]
     rivals = list(dict.fromkeys(mention.day for mention in found if mention.day != best.day))
     repeated = sum(mention.day == best.day for mention in mentions) > 1
     sole = all(mention.day == best.day for mention in mentions if mention.use not in (Use.DUE, Use.OTHER))
     in_head = not any(any(amounts_in(line.low)) for line in document.lines[3 : best.span.line.index][:40])
-    unlabelled = use in (Use.ORDERED, Use.SUPPLIED, Use.UNKNOWN) or (
-        use in (Use.ALONE, Use.TIMED) and not in_head and not sole
-    )
+    unlabelled = best.use in _LAST_RESORT or (best.use in _BARE and not in_head and not sole)
     if best.swapped:
         rivals.insert(0, best.swapped)
     if rivals:
@@ -89,16 +65,24 @@ def _issue(
     return best, rivals, [Doubt("issued", reason)]
 
 
-def _with_rivals(found: list[Mention], mentions: list[Mention], *, cites: bool) -> list[Mention]:
-    """Add the dates that the best label does not rule out, the likelier first."""
-    best = found[0]
+def _issue_candidates(mentions: list[Mention], invoice: Invoice, *, cites: bool) -> list[Mention]:
+    """The dates with the best label and those that it does not rule out, the likeliest first."""
+    found = next(filter(None, (_of(mentions, use) for use in (*_LABELLED, *_BARE, Use.PAID, *_LAST_RESORT))), [])
+    if not found:
+        return []
+    if invoice.refers_to:  # then "Rechnungsdatum" may be that of the cited invoice
+        found = [m for m in found if re.search("beleg|gutschrift|storno|korrektur|credit|document", m.label)] or found
+    numbered = [mention for mention in found if invoice.number and fold(invoice.number) in mention.label]
+    best, dated = (numbered or found)[0], _of(mentions, Use.DATED)
+    # The letter's own date may stand over a line that cites an earlier invoice.
+    later = dated if best.use is Use.TITLED and dated and dated[0].day > best.day else []
+    if numbered:
+        return numbered + later
     if cites and best.use is Use.ISSUED and re.search("rechnung|invoice|factu|fattura", best.label):
-        # It may date the cited invoice, and then the document's own date is later.
-        own = (Use.TITLED, Use.DATED, Use.TIMED, Use.ALONE)
-        return [mention for mention in mentions if mention.use in own and mention.day > best.day] + found
+        later = [mention for mention in _of(mentions, Use.TITLED, Use.DATED, *_BARE) if mention.day > best.day]
     if best.use is Use.DATED and re.search(r"[a-z]{3}[ -]dat(?:e|um)\W*$", best.label):  # a date of something else
-        return found + [mention for mention in mentions if mention.use in (Use.ALONE, Use.UNKNOWN)]
-    return found
+        return found + _of(mentions, Use.ALONE, Use.UNKNOWN)
+    return later + found
 
 
 def _supply(dates: list[Mention], document: Document, issue: Mention | None) -> tuple[date | None, list[Doubt]]:
@@ -124,7 +108,7 @@ def _supply(dates: list[Mention], document: Document, issue: Mention | None) -> 
         rival = best.swapped or next((hint.day for hint in hints if _month(hint.day) not in months), None)
         too_late = (best.day - issue.day).days > _LONGEST_ADVANCE
         return best.day, _either(best.day, rival or (issued if too_late else None))
-    if issue.use is Use.TIMED or (issue.use is Use.DATED and TIME.search(issue.span.line.low)):
+    if issue.use in (Use.TIMED, Use.DATED) and TIME.search(issue.span.line.low):
         return issued, []
     past = [mention for mention in _of(periods, Use.UNKNOWN) if mention.day < issue.day]
     return _unlabelled_supply(_of(dates, Use.UNKNOWN, Use.ALONE, Use.TIMED) + past, document, issue.day)

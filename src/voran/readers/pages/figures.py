@@ -85,7 +85,11 @@ _ROLES = [
             r"netto|\bnet\b(?! (?:a payer|payable|due))|\bh\.?t\b|taxable|imponib|grondslag|basis(?!menge)|bemessung",
         ),
         (Role.GROSS, r"brutto|\bgross\b|\bt\.?t\.?c\b|\btvac\b"),
-        (Role.NONE, rf"{TAX_WORD}.*(?:\b(?:auf|von|on|aus|over|sur)|%.* of)\W*$"),
+        (
+            Role.NONE,
+            rf"{TAX_WORD}.*(?:\b(?:auf|von|on|aus|over|sur)|%.* of)\W*$"
+            r"|steuern und gebuhren|(?:city|tourist) ?tax",
+        ),
         (Role.TAX, TAX_WORD),
         (
             Role.DUE,
@@ -148,9 +152,8 @@ class Figure:
 
     @property
     def stands_alone(self) -> bool:
-        """In a cell of its own or after a short label, and not in a sentence."""
-        cell = self.span.cell
-        return cell.end - self.span.end < 6 and self.span.start - cell.start < 30
+        """In a cell of its own, and not in a sentence."""
+        return len(self.span.cell.text) < len(self.span.text) + 7
 
     @property
     def place(self) -> tuple[int, int]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 from typing import NamedTuple
 
-from voran.errors import Unreadable
-from voran.readers.pages.layout import Document, Line, Span
+from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.statements import refuse_statement
 from voran.readers.pages.values import amounts_in
 from voran.readers.records import Doubt, InvoiceKind
 from voran.text import say
@@ -33,7 +33,7 @@ _TITLES = {
     "invoice": r"(?!(?:zwischen|hoch|um|ver|muster|probe|beispiel)rechnung)[a-z-]{0,20}rechnung"
     r"|(?:tax |vat |commercial |sales )?invoice|facture|factuur|fattura|fa[ck]tura"
     r"|fatura|parcella|szamla|lasku|liquidation"
-    r"|(?:honorar|kosten|gebuhren)note|kassen(?:bon|beleg)|(?:online|handy)-ticket",
+    r"|(?:honorar|kosten|gebuhren)note|kassenbon|(?:kassen|kauf)beleg|(?:online|handy)-ticket",
     "quote": r"angebot|(?:unverbindliche )?kostenschatzung|preventivo|presupuesto|oferta"
     r"|kosten(?:vor)?anschlag|(?:auftrags|bestell|buchungs|reservierungs)besta?e?tigung|lieferschein"
     r"|quot(?:e|ation)|estimate|order confirmation|purchase order|delivery note|packing (?:slip|list)|devis|offerte"
@@ -58,7 +58,7 @@ _AFTER_TITLE = (
 )
 _ASKS_PAYMENT = re.compile(r"u?e?berweisen sie|zahlbar (?:bis|inner|sofort)|please (?:pay|remit)")
 _DEMANDS = re.compile(r"rechnungs-?(?:betrag|datum|nummer|nr)|invoice (?:number|no|date|total)|u?e?berweisen sie")
-_NUMBERED = re.compile(r"(?:rechnungs-?(?:datum|nummer|nr)|invoice (?:number|no|date))\W{1,4}\S*\d")
+_NUMBERED = re.compile(r"(?:rechnungs-?(?:datum|nummer|nr)|invoice (?:number|no|date))[.:\t ]{1,4}\S*\d")
 _ANY_INVOICE = re.compile(rf"(?<![a-z])(?:{_TITLES['invoice']})(?![a-z-]| n[ru])")
 _REFUND = re.compile(
     r"storn|retoure|ruck(?:gabe|sendung|nahme|erstatt)|erstatt|reklam|korrektur|nachlass|kulanz|mangel|bonus|\(381\)"
@@ -85,16 +85,6 @@ _UNPAID = re.compile(
     r"keinen? zahlungs?(?:eingang)? (?:\w+ ){0,4}(?:feststellen|verzeichnen|verbuchen)|noch nicht (?:beglichen|bezahlt)"
     r"|als gegenstandslos|not yet (?:been paid|received your payment)|(?:is|are) (?:now )?(?:overdue|past due)"
 )
-_STATEMENT = re.compile(
-    r"konto-?auszug|umsatz(?:ubersicht|anzeige|liste)|kreditkarten-?(?:abrechnung|umsatze)|kontoubersicht"
-    r"|(?:account|bank|card|monthly|merchant) statement|transaktions(?:ubersicht|verlauf)|transaction history"
-    r"|monatsubersicht|abrechnung (?:ihrer )?(?:kredit|visa|master)"
-)
-_BALANCE = re.compile(
-    r"kontostand|(?:alter|neuer|anfangs|end) ?saldo|saldo (?:am|vom|per|der|alt|neu)"
-    r"|(?:anfangs|end)guthaben|wertstellung"
-    r"|(?:opening|closing|beginning|ending|new|previous) balance|transaktionscode|transaction id|buchungstag|valuta"
-)
 # A debit note cuts the reader's own invoice, and cancelling a credit note charges again.
 _TURNED = re.compile(
     r"^\W*(?:belastungs(?:anzeige|note)|debit (?:note|memo)|note de debit)"
@@ -104,15 +94,8 @@ _TURNED = re.compile(
 NO_INVOICE = Doubt("kind", say("Nothing on the page says that it is an invoice or a receipt."))
 _MAYBE_CREDIT = Doubt("sign", say("This may be an invoice or a credit note."))
 _MAYBE_REMINDER = Doubt("kind", say("This may be an invoice, or only a reminder."))
-_KINDS = {
-    "reminder": InvoiceKind.REMINDER,
-    "proforma": InvoiceKind.QUOTE,
-    "quote": InvoiceKind.QUOTE,
-    "customs": InvoiceKind.CUSTOMS,
-    "correction": InvoiceKind.CORRECTION,
-    "final": InvoiceKind.FINAL,
-    "prepayment": InvoiceKind.PREPAYMENT,
-}
+_KINDS = {name: InvoiceKind(name) for name in ("reminder", "quote", "customs", "correction", "final", "prepayment")}
+_KINDS["proforma"] = InvoiceKind.QUOTE
 
 
 class Sort(NamedTuple):
@@ -126,7 +109,7 @@ class Sort(NamedTuple):
 def sort_of(document: Document) -> Sort:
     titles = _titles(document)
     if not titles.keys() & {"invoice", "credit"} or "abrechnung" in document.low:
-        _refuse_statement(document, titles)
+        refuse_statement(document, titles.get("invoice"))
     if _NOT_AN_INVOICE.search(document.low) and not titles.keys() & {"reminder", "receipt"}:
         return Sort(InvoiceKind.QUOTE)
     for stated in _stated_types(document):
@@ -172,7 +155,7 @@ def _titles(document: Document) -> dict[str, Span]:
             # Lower down, and in rows of headers, such words belong to items and terms.
             plain = labelled and (name == "invoice" or (priced_lines < 2 and (len(line.cells) < 4 or rest)))
             larger = name not in found or cell.height > 1.1 * found[name].height
-            larger = larger or (name == "invoice" and _is_label(found[name]) and not _is_label(cell))
+            larger = larger or _is_label(found[name])
             if larger and (_is_large(cell, document) or (plain and not (cell.text[0].islower() and rest))):
                 found[name] = cell
         priced_lines += any(amounts_in(line.low))
@@ -235,13 +218,9 @@ def _heads_quote(title: Span, document: Document) -> bool:
 
 def _other_heading(document: Document) -> bool:
     """Whether a line in large type stands between the first address and the first amount."""
-    below = list(dropwhile(lambda line: not re.search(r"\b\d{4,5} [a-z]{3}", line.low), _head(document)))[1:]
+    below = list(dropwhile(lambda line: not re.search(r"\b\d{4,5} [a-z]{3}", line.low), document.head))[1:]
     worded = (line for line in below if len(line.cells) == 1 and re.search("[a-z]{5}", line.low))
     return any(_is_large(line.cells[0], document) for line in worded)
-
-
-def _head(document: Document) -> Iterator[Line]:
-    return takewhile(lambda line: not any(amounts_in(line.low)), document.lines[:60])
 
 
 def _large_cells(document: Document) -> list[Span]:
@@ -251,13 +230,13 @@ def _large_cells(document: Document) -> list[Span]:
 def _hinted_credit(document: Document) -> tuple[Doubt, ...]:
     """A word such as "Gutschrift" or "Rücknahme" heads amounts without a sign, however small it is set."""
     large = any(re.search(_TITLES["credit"], cell.low) for cell in _large_cells(document))
-    hinted = large or any(_names_credit(cell) for line in _head(document) for cell in line.cells)
+    hinted = large or any(_names_credit(cell) for line in document.head for cell in line.cells)
     return (_MAYBE_CREDIT,) if hinted and not _is_negative(document) else ()
 
 
 def _heads_return(document: Document) -> bool:
     """A till prints "Warenrücknahme" on a line of its own, above all amounts. An exchange may go either way."""
-    return any(_RETURN.fullmatch(line.low) and not re.search(r"umtausch|\w \w", line.low) for line in _head(document))
+    return any(_RETURN.fullmatch(line.low) and not re.search(r"umtausch|\w \w", line.low) for line in document.head)
 
 
 def _names_credit(cell: Span) -> bool:
@@ -297,34 +276,9 @@ def _gutschrift(document: Document, *, named: bool) -> Sort:
 
 def _receipt(document: Document, title: Span) -> Sort:
     """A receipt is the invoice itself unless it points to one."""
-    only_payment = re.search("zahlungs|payment|remittance", title.low)
     cites = re.search(r"(?:invoice|rechnungs?)[ -]?(?:number|nummer|nr|no\b|#)|(?:fur|zur?) rechnung", document.low)
     own_number = re.search(r"(?:receipt|beleg|quittungs)[ -]?(?:number|nummer|nr|no\b|#)", document.low)
+    for_invoice = cites and (own_number or re.search("zahlungs|payment|remittance|quittung", title.low))
     card_slip = "kundenbeleg" in title.low and not re.search(r"mwst|\bust\b|steuer", document.low)
-    paid = (
-        card_slip or (cites and (only_payment or own_number or "quittung" in title.low)) or "zahlungsbest" in title.low
-    )
+    paid = for_invoice or card_slip or "zahlungsbest" in title.low
     return Sort(InvoiceKind.PAYMENT_RECEIPT if paid else InvoiceKind.INVOICE)
-
-
-def _refuse_statement(document: Document, titles: dict[str, Span]) -> None:
-    head = "\n".join(line.low for line in document.lines[:40])
-    named = _STATEMENT.search(head)
-    if not named or not _BALANCE.search(document.low):
-        return
-    if "invoice" in titles and not _STATEMENT.search(titles["invoice"].low):
-        return
-    if re.search(r"paypal", "\n".join(line.low for line in document.lines[:8] if not any(amounts_in(line.low)))):
-        raise Unreadable(
-            "This is a PayPal statement, which cannot be read reliably from a PDF. "
-            "In PayPal, download all activity for the same period as CSV and import that."
-        )
-    if re.search("kreditkarte|visa|master|card", named[0]):
-        raise Unreadable(
-            "This is a credit card statement, which cannot be read reliably from a PDF. "
-            "Export the card's transactions for the same period as CSV and import that."
-        )
-    raise Unreadable(
-        "This is a bank statement, which cannot be read reliably from a PDF. "
-        "In your online banking, export the same period as CSV, CAMT or MT940 and import that."
-    )

@@ -1,14 +1,15 @@
 """Words with boxes become lines of cells, so that a value can be asked what stands beside or above it."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
+
+from voran.readers.pages.values import amounts_in, fold
 
 # Patterns run on one line at a time; this bounds what the worst of them can cost.
 LONGEST_LINE = 400
@@ -25,20 +26,6 @@ class Piece(NamedTuple):
     top: float
     bottom: float
     confidence: float = 1.0
-
-
-class _Folding(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        self[code] = unicodedata.normalize("NFD", chr(code).lower())[0]
-        return self[code]
-
-
-_FOLDING = _Folding(zip(map(ord, "ßẞłŁøØ–—−‑‐’`´º\u00a0\u202f\u2009"), "sslloo-----'''°   ", strict=True))
-
-
-def fold(text: str) -> str:
-    """Lower case without accents, and as long as before, so that offsets hold in both."""
-    return text.translate(_FOLDING)
 
 
 @dataclass(eq=False)
@@ -142,6 +129,11 @@ class Document:
         """Whether the paper is as narrow as a till's."""
         ends = [x for line in self.lines for x in (line.pieces[0].left, line.pieces[-1].right)]
         return bool(ends) and max(ends) - min(ends) < 30 * self.type_height
+
+    @cached_property
+    def head(self) -> list[Line]:
+        """The lines above the first amount."""
+        return list(takewhile(lambda line: not any(amounts_in(line.low)), self.lines[:60]))
 
     def above(self, span: Span, reach: float = 1.5) -> Span | None:
         """The nearest cell over this one, if at most `reach` line heights lie between."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from voran.readers.pages.date_labels import Use, use_of
-from voran.readers.pages.layout import Document, Span, fold
+from voran.readers.pages.layout import Document, Span
 from voran.readers.pages.periods import Period, periods_in
-from voran.readers.pages.values import MONTH, PrintedDate, amounts_in, dates_in
+from voran.readers.pages.values import MONTH, PrintedDate, amounts_in, dates_in, fold
 from voran.readers.records import Invoice, InvoiceKind
 
 TIME = re.compile(r"\d\d?:\d\d")
@@ -17,6 +17,7 @@ _RANGE_START = re.compile(
     rf"(?:\d\d?\.(?: ?\d\d?\.?)?|{MONTH}\.? \d\d?|\d\d?\.? {MONTH}\.?|(?<![\d.,#])\d\d?(?!.* - $)){_UNTIL}"
 )
 _PERIOD_LABEL = re.compile(r"(?:datum|date|zeit|zeitraum|period|monat|month|jahr|tag|lieferung|leistung)\b")
+_DONE = re.compile(r"[^\t]{0,30}(?:gehalten|erbracht|geliefert|(?:aus|durch)gefu?e?hrt|geleistet|vorgenommen)")
 _PAYMENT_ROW = re.compile(r"zahlung|payment|virement|transfer|uberweisung|karte\b|card\b|\bvisa\b")
 _OF_DATE = re.compile(r"[\s,(]{1,9}(?:vom|v\.|du|dated|from|of|van|d\.d\.|del|de fecha|z dnia)\W{0,9}$")
 _NOT_ENGLISH = re.compile(r"rechnung|datum|factu|fattura|montant|summe|betrag|mwst")
@@ -58,7 +59,7 @@ def _dates_cited(span: Span, document: Document, invoice: Invoice) -> bool:
         return False
     earlier = document.lines[span.line.index - 1].low if span.line.index else ""
     wrapped = f"{earlier} {' '.join(span.before.split(chr(9))[-2:])}"
-    return _follows(span.before, invoice.refers_to) or _follows(wrapped, invoice.refers_to)
+    return _follows(wrapped, invoice.refers_to)
 
 
 def _follows(before: str, numbers: tuple[str, ...]) -> bool:
@@ -116,7 +117,7 @@ def _use(span: Span, label: str) -> Use:
         return use
     if re.match(r".{0,40}(?:fa?e?llig|abgebucht|eingezogen|zu zahlen|u?e?berweisen)", span.after.split("\t")[0]):
         return Use.DUE
-    if re.match(r".{0,30}(?:gehalten|erbracht|geliefert|(?:aus|durch)gefu?e?hrt|geleistet)", span.after.split("\t")[0]):
+    if _DONE.match(span.after):
         return Use.SUPPLIED
     if re.search(r"\b(?:bis|until)(?: zum)?\W*$", label):
         return Use.OTHER
@@ -158,13 +159,22 @@ def _period_use(period: Period, span: Span, label: str) -> Use:
     use = use_of(label)
     if use is Use.SUPPLIED and (period.plain or _PERIOD_LABEL.search(label[-30:])):
         return use
-    if use in (Use.OTHER, Use.DUE, Use.ORDERED) or (not period.has_year and span.text.islower()):  # "you may"
+    if use in (Use.OTHER, Use.DUE, Use.ORDERED):
         return Use.OTHER
-    in_item = "\t" in span.after and any(amounts_in(span.after))
-    if not period.plain:  # 07/2026 is as often a number
-        announced = re.search(r"(?:monat|fur|miete) $", span.before)
-        return Use.SUBJECT if announced else Use.ITEM if in_item else Use.OTHER
-    # A title, an item or a sentence about the work, but no advertisement.
-    about = re.search(r"rechnung|invoice|\bfu?e?r\b|\bfor\b|monat|month|miete", span.before)
-    short = len(span.cell.text) < len(span.text) + 25
-    return Use.SUBJECT if about or short or any(amounts_in(span.line.low)) else Use.UNKNOWN
+    if period.plain:
+        # A title, an item or a sentence about the work, but no advertisement.
+        about = re.search(r"rechnung|invoice|\bfu?e?r\b|\bfor\b|monat|month|miete", span.before)
+        short = len(span.cell.text) < len(span.text) + 25
+        worked = _DONE.match(span.after) or any(amounts_in(span.line.low))
+        return Use.SUBJECT if about or short or worked else Use.UNKNOWN
+    # Without context, 07/2026 is as often a number, Jan a name and "may" a verb.
+    if re.search(r"(?:monat|fur|miete) $", span.before) and not _is_word(span):
+        return Use.SUBJECT
+    if "\t" in span.after and any(amounts_in(span.after)) and not _is_word(span):
+        return Use.ITEM
+    return Use.UNKNOWN if span.text.isalpha() and re.search(r"(?:\d\.|\bim) $", span.before) else Use.OTHER
+
+
+def _is_word(month: Span) -> bool:
+    surname = re.match(" [A-ZÄÖÜ][a-zäöü]", month.line.text[month.end :])
+    return month.text.islower() or (month.low in ("jan", "august", "mai", "may") and bool(surname))

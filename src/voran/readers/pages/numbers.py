@@ -113,8 +113,7 @@ def numbers(document: Document, *, credit: bool, quote: bool, titled: bool) -> N
     if not own:
         return Numbers("", _distinct(found))
     best = min(own, key=lambda one: _standing(one, credit=credit))
-    rivals = [one for one in own if one.number != best.number and _is_rival(one, best, credit=credit)]
-    rivals += [one for one in own[:10] if one.number != best.number and _heads_page(document, one, best)]
+    rivals = [one for one in own if one.number != best.number and _is_rival(one, best, document, credit=credit)]
     cited = [
         one
         for one in found
@@ -145,31 +144,23 @@ def _standing(one: Numbered, *, credit: bool) -> float:
     return max(one.rank, Rank.TITLE + 0.5) if one.in_sentence and one.rank > Rank.CREDIT else one.rank
 
 
-def _is_rival(one: Numbered, best: Numbered, *, credit: bool) -> bool:
-    if _standing(one, credit=credit) == _standing(best, credit=credit):
+def _is_rival(one: Numbered, best: Numbered, document: Document, *, credit: bool) -> bool:
+    """Only a clearly surer label in the head rules another number out."""
+    if _standing(one, credit=credit) == _standing(best, credit=credit) or best.in_sentence:
         return True
-    may_be_cited = best.in_sentence or (credit and best.rank is Rank.INVOICE)
-    if may_be_cited and not one.in_sentence and len(one.number) > 2:
-        return True
-    if one.in_sentence and one.rank < best.rank:
-        return True
-    return best.rank is Rank.TITLE and one.rank is Rank.VOUCHER and not one.span.line.page
-
-
-def _heads_page(document: Document, one: Numbered, best: Numbered) -> bool:
-    """A number in the title, or above the amounts, is not ruled out by a surer label further down."""
-    start, end = one.span.line.index, best.span.line.index
-    if one.rank > Rank.VOUCHER or best.rank is not Rank.INVOICE or start >= end or one.in_sentence:
-        return False
-    large = one.rank is Rank.TITLE and one.span.height > 1.15 * document.type_height and not document.scanned
-    titled = large and "abrechnung" not in one.span.before and not _PERIOD.fullmatch(one.span.low)
-    return titled or any(any(amounts_in(line.low)) for line in document.lines[start:end])
+    if one.in_sentence:
+        return one.rank < best.rank
+    if one.rank is Rank.VOUCHER:
+        below_amounts = one.span.line.index < len(document.head) <= best.span.line.index
+        return best.rank is Rank.TITLE or (best.rank is Rank.INVOICE and below_amounts)
+    titled = one.rank is Rank.TITLE and not _PERIOD.fullmatch(one.span.low)
+    return best.rank is Rank.INVOICE and (credit or titled)
 
 
 def _is_beside_date(document: Document, number: Span) -> bool:
     """Whether a bare "Nr." stands in the head, next to the date."""
     index = number.line.index
-    if "ref" in number.before or any(any(amounts_in(line.low)) for line in document.lines[: index + 1]):
+    if "ref" in number.before or index >= len(document.head):
         return False
     return any(any(dates_in(line.low)) for line in document.lines[max(0, index - 1) : index + 2])
 
@@ -221,7 +212,7 @@ def _is_under_title(document: Document, label: Span, rank: Rank) -> bool:
 def _value_for(document: Document, label: Span, rank: Rank) -> Span | None:
     """The number to the right of a label, or under it."""
     # Polish and Italian numbers such as 7/09/2026 look like dates.
-    if beside := _value_at(label, label.end, slashed=rank is Rank.INVOICE or "faktura" in label.low):
+    if beside := _value_at(label, label.end, slashed=rank is Rank.INVOICE or "faktura" in label.cell.low):
         alone = beside.cell != label.cell and rank in _TITLES  # a title, and an address far to its right
         if not alone or (len(beside.cell.text) <= len(beside.text) + 2 and not beside.text.isalpha()):
             return beside

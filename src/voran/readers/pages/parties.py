@@ -9,7 +9,8 @@ from rapidfuzz import fuzz
 
 from voran.readers.pages.addresses import LEGAL_FORM, Address, addresses, is_name
 from voran.readers.pages.identifiers import DEBITED, Identifier, identifiers
-from voran.readers.pages.layout import Document, Span, fold
+from voran.readers.pages.layout import Document, Span
+from voran.readers.pages.values import fold
 from voran.readers.records import Doubt, Party
 from voran.text import say
 from voran.vat.countries import EU, compact_vat_id, vat_id_country
@@ -71,8 +72,7 @@ def _key(name: str) -> str:
 
 
 def _same_name(one: str, other: str) -> bool:
-    short, long = sorted((_key(one), _key(other)), key=len)
-    return bool(short) and (fuzz.ratio(short, long) >= 90 or (len(short) >= 8 and long.startswith(short)))
+    return bool(_key(one)) and fuzz.ratio(_key(one), _key(other)) >= 90
 
 
 def _is_own(address: Address, own: Party, *, scanned: bool) -> bool:
@@ -93,15 +93,10 @@ def _entities(found: list[Address], document: Document, own: Party | None) -> li
     entities: list[Entity] = []
     for address in found[:40]:
         mine = bool(own and _is_own(address, own, scanned=document.scanned))
-        for entity in entities:
-            same_place = not (address.name and entity.name) and _key(address.lines[-1]) in _key(entity.addresses[0].low)
-            if entity.is_own == mine and (mine or _same_name(entity.name, address.name) or same_place):
-                break
-        else:
+        like = (each for each in entities if each.is_own == mine and (mine or _same_name(each.name, address.name)))
+        if not (entity := next(like, None)):
             entities.append(entity := Entity(address.name, is_own=mine))
         entity.addresses.append(address)
-        if not entity.name or (LEGAL_FORM.search(fold(address.name)) and not LEGAL_FORM.search(fold(entity.name))):
-            entity.name = address.name
     if own and not any(entity.is_own for entity in entities) and _mentions(document, own.name):
         entities.append(Entity(own.name, is_own=True))
     return entities
@@ -127,8 +122,6 @@ def _weigh_places(entities: list[Entity], document: Document, *, self_billed: bo
         entity.standing += 2 * any(_in_footer(address.first, document) for address in plain)
         cells = _mentions(document, entity.name) if entity.is_own else []
         entity.standing -= 5 * any(_ADDRESSED.search(cell.low) for cell in cells) * (not self_billed)
-        if entity.is_own and not entity.addresses:
-            entity.standing += 3 * any(cell.line.index < 2 or _in_footer(cell, document) for cell in cells) - 2
     for sender, entity in placed:
         under = [
             other
@@ -194,12 +187,8 @@ def _weigh_identity(entities: list[Entity], marks: list[Identifier], own: Party,
     # A customer is told its own VAT ID at most, never its tax number.
     mine.standing += 2 * any(mark.sort == "tax_number" for mark in owned) - 3 * (not owned)
     for is_iban, for_own, for_other in ((False, 2.5, 2.5), (True, 3, 1.5)):  # Voran may not know all own accounts
-        relevant = [mark for mark in marks if (mark.sort == "iban") == is_iban]
-        if any(mark.addressees and mark in owned for mark in relevant):
-            mine.standing -= for_own
-            continue
-        loose = [mark for mark in relevant if not mark.addressees and (is_iban or not _is_in_block(mark, entities))]
-        owners = {mark in owned for mark in loose}
+        loose = [mark for mark in marks if (mark.sort == "iban") == is_iban and not mark.addressees]
+        owners = {mark in owned for mark in loose if is_iban or not _is_in_block(mark, entities)}
         mine.standing += for_own * (owners == {True}) - for_other * (owners == {False})
 
 
@@ -258,15 +247,16 @@ def _hand_out(
     marks: list[Identifier], issuer: Entity, addressee: Entity, own: Party | None, *, self_billed: bool
 ) -> None:
     mine, other = (issuer, addressee) if issuer.is_own else (addressee, issuer)
+    known = own if own and mine.is_own else Party()
     countries = {vat_id_country(mark.value) for mark in marks if mark.sort == "vat_id" and not mark.addressees}
     for mark in marks:
         country = vat_id_country(mark.value) if mark.sort == "vat_id" else ""
         blocks = [(a.last.top, e) for e in (issuer, addressee) for a in e.addresses if _follows(mark, a)]
-        if own and mine.is_own and _belongs(mark, own):
+        if _belongs(mark, known):
             owner = mine
-        elif own and mine.is_own and country and (own.vat_id or country != "DE"):
+        elif mine.is_own and country and (known.vat_id or country != "DE"):
             owner = other
-        elif own and own.tax_number and addressee.is_own and mark.sort == "tax_number":
+        elif mark.sort == "tax_number" and known.tax_number and addressee.is_own:
             owner = issuer
         elif mark.addressees or (self_billed and mark.sort == "iban"):
             owner = addressee
@@ -333,10 +323,7 @@ def _is_clear(issuer: Entity, addressee: Entity, document: Document) -> bool:
     if _has_private_mark(issuer):
         return bool(addressee.name) or not stray
     # Two blocks with the company's VAT ID under its own are just what a foreign supplier prints.
-    as_sender = any(
-        each.role or each.inline or not each.first.line.index or _in_footer(each.first, document)
-        for each in issuer.addresses
-    )
+    as_sender = any(each.role or each.inline or _in_footer(each.first, document) for each in issuer.addresses)
     return as_sender and bool(addressee.name) and not stray
 
 

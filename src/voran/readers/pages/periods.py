@@ -9,12 +9,12 @@ from typing import NamedTuple
 from voran.readers.pages.values import MONTH, MONTHS, YEAR, dates_in, valid_date
 
 _PERIOD = re.compile(
-    rf"\bkw ?(?:\d\d? ?- ?)?(?P<week>\d\d?)(?!\d)(?:[ /]+(?P<y1>{YEAR}))?"
+    rf"(?:\bkw ?(?:\d\d? ?- ?)?|(?<![\d.])(?=\d\d?\. ?kw\b))(?P<week>\d\d?)(?!\d)(?:\. ?kw)?(?:[ /]+(?P<y1>{YEAR}))?"
     rf"|(?:\bq(?=\d)|(?=\d\. ?quartal))(?P<quarter>[1-4])(?:\. ?quartal)?[ /-]+(?P<y2>{YEAR})"
     rf"|(?<![a-z])(?P<name>{MONTH})(?![a-z])(?:\.? ?(?P<y3>{YEAR})(?!\d))?"
     rf"|(?<![\d./-])(?:\d\d? ?- ?)?(?P<month>\d\d?) ?[/.] ?(?P<y4>{YEAR})(?![\d/-])"
     rf"|(?<![\w./-])(?P<month2>\d\d)/(?P<y6>\d\d)(?![\w./-])"
-    rf"|(?<![\d./-])(?P<day>\d\d?)\.(?P<of>\d\d?)\.(?! ?(?:- ?|bis )?\d)"
+    rf"|(?<![\d./-])(?P<day>\d\d?)\.(?P<of>\d\d?)\.(?! ?(?:- ?|bis )?\d(?!\d:))"
     rf"|(?:(?<=jahr )|(?<=jahr: )|(?<=zeitraum: )|(?<=zeitraum\t))(?P<y5>{YEAR})(?![\d/-])"
 )
 
@@ -23,7 +23,6 @@ class Period(NamedTuple):
     start: int
     end: int
     last_day: date
-    has_year: bool
     plain: bool  # with its year, and not in digits alone, so it means a period even without a label
 
 
@@ -41,7 +40,7 @@ def periods_in(low: str, issued: date | None) -> Iterator[Period]:
             day = next((day for day in options if issued and day and (day - issued).days < 70), None)
         if day:
             worded = match["name"] or match["quarter"] or match["week"]
-            yield Period(*match.span(), day, bool(year), bool(year and worded))
+            yield Period(*match.span(), day, bool(year and worded))
 
 
 def _last_day(match: re.Match[str], year: int) -> date | None:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from voran.readers.pages.breakdown import fits
+from voran.readers.pages.breakdown import base_of, fits
 from voran.readers.pages.currencies import stated_currency
-from voran.readers.pages.figures import TOTALS, Figure, Role, mentions_tax
+from voran.readers.pages.figures import TOTALS, Figure, Role
 from voran.readers.pages.rivals import less_old_balance
 from voran.readers.pages.totals import Amounts, Totals
 from voran.readers.pages.values import SYMBOLS, amounts_in
-from voran.vat.money import share
 
 _OWN_COLUMN = re.compile(
     r"\b(?:ihr\w*|your|votre|uw) (?:anteil|kosten|betrag|share|part|deel)|\b(?:neu|new|aktuell|current|richtig)\b"
@@ -60,7 +59,7 @@ def _in_own_column(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
         over = (cell.low for cell in islice(amounts.document.column(figure.span, -1, 3.2), 12))
         header = figure.header or next((low for low in over if not any(amounts_in(low))), "")
         elsewhere = [each for each in amounts.shown(figure.size)[:20] if each.span.line is not figure.span.line]
-        asked = any(len(each.span.cell.text) > 25 and _is_asked_for(each) for each in elsewhere)
+        asked = any(each.role is Role.DUE or _PLEASE_PAY.search(each.label) for each in elsewhere)
         own = asked or SYMBOLS.get(header) == stated or bool(_OWN_COLUMN.search(header))
         return own - bool(_OTHER_COLUMN.search(header))
 
@@ -70,10 +69,6 @@ def _in_own_column(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
             for other in others[:4]:
                 if other.cents and standing(other) > standing(chosen):
                     yield from _reading_of(other.size, amounts, found)
-
-
-def _is_asked_for(figure: Figure) -> bool:
-    return figure.role is Role.DUE or bool(_PLEASE_PAY.search(figure.label))
 
 
 def _context(amounts: Amounts, figure: Figure) -> str:
@@ -124,7 +119,7 @@ def _demanded(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
     added = sum(each.cents for each in amounts.figures if last < each.place < due.place and _OUTLAY.search(each.label))
     for other in found[1:]:
         with_outlays = other.parts == best.parts and other.gross == due.size == best.gross + added > best.gross
-        whole = other.closes and not other.untaxed and amounts.shown(other.net) and amounts.shown(other.gross)
+        whole = other.closes and not other.untaxed and amounts.shown(other.net)
         # A rest with its own tax may follow a prepayment, which leaves the total as it is.
         apart = other.tax != best.tax and not amounts.shown(best.gross - other.gross)
         if with_outlays or (whole and apart and due.size in (other.gross, other.payable)):
@@ -149,8 +144,7 @@ def _with_second_tax(amounts: Amounts, found: list[Totals]) -> Iterator[Totals]:
     words = " ".join(f"{figure.span.before} {figure.header}" for figure in amounts.shown(rest)[:20])
     if rest == part.tax and "sgst" in words:
         yield Totals(best.gross, [replace(part, rate=2 * part.rate, tax=2 * rest)])
-    elif re.search("altteil|altwert|austauschteil", words) and (mentions_tax(words) or "steuer" in words):
-        top, bottom = part.rate.as_integer_ratio()
-        implied = share(rest, 100 * bottom, top)  # the old part is taxed, but not charged
+    elif re.search("altteil|altwert|austauschteil", words):  # the old part is taxed, but not charged
+        implied = base_of(rest, part.rate)
         base = next((size for size in amounts.by_size if abs(size - implied) <= 3), implied)
         yield Totals(best.gross, [replace(part, net=part.net + base, tax=part.tax + rest)], -base, untaxed_shown=False)

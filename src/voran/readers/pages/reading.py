@@ -49,8 +49,8 @@ def read_document(document: Document, own: Party | None) -> Invoice:
         remarks=_misread_ids(document, sides.seller, sides.buyer),
         doubts=(*sort.doubts, *sides.doubts),
     )
-    dated = with_dates(invoice, document, cites=cites or bool(found.rivals))
-    invoice = with_sums(replace(dated, alternatives=()), document, credit=sort.credit)
+    dated, rival_days = with_dates(invoice, document, cites=cites or bool(found.rivals or found.cited))
+    invoice = with_sums(dated, document, credit=sort.credit)
     if sort.kind is InvoiceKind.CUSTOMS:
         invoice = _with_import_vat(invoice, document)
     if sort.kind in (InvoiceKind.REMINDER, InvoiceKind.PAYMENT_RECEIPT) and found.own:
@@ -58,18 +58,16 @@ def read_document(document: Document, own: Party | None) -> Invoice:
     doubts = (*invoice.doubts, *_number_doubts(invoice, found), *_kind_doubts(invoice, sort, found, document))
     if sort.kind in (InvoiceKind.QUOTE, InvoiceKind.REMINDER):  # none of its figures is used
         doubts = tuple(doubt for doubt in doubts if doubt.field == "kind")
-    others = [*invoice.alternatives, *(replace(invoice, issued=other.issued) for other in dated.alternatives)]
+    if not doubts:
+        return replace(invoice, text=document.text, doubts=(), alternatives=())
+    others = [*invoice.alternatives, *(replace(invoice, issued=day) for day in rival_days[:2])]
     others += [replace(invoice, number=number) for number in found.rivals[:2]]
     if any(doubt.field == "sign" for doubt in sort.doubts):
-        others.append(with_sums(replace(dated, alternatives=()), document, credit=not sort.credit))
+        others.append(with_sums(dated, document, credit=not sort.credit))
     if sides.doubts:
         others.append(replace(invoice, seller=invoice.buyer, buyer=invoice.seller))
-    alternatives = tuple(
-        replace(other, doubts=tuple(dict.fromkeys(doubts + other.doubts)), alternatives=())
-        for other in others
-        if doubts
-    )
-    return replace(invoice, text=document.text, doubts=doubts, alternatives=alternatives)
+    others = [replace(other, doubts=tuple(dict.fromkeys(doubts + other.doubts)), alternatives=()) for other in others]
+    return replace(invoice, text=document.text, doubts=doubts, alternatives=tuple(others))
 
 
 def _misread_ids(document: Document, *sides: Party) -> tuple[Text, ...]:

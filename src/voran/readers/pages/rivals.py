@@ -66,24 +66,17 @@ def _under_other_labels(amounts: Amounts, best: Totals) -> Iterator[int]:
     smaller = [f for f in amounts.claims if f.role in (Role.GROSS, Role.TOTAL) and f.label and f.size < best.gross]
     sections = _add_up(smaller[-12:], best)
     for figure in smaller:
-        if figure.role is Role.GROSS and not best.closes:
-            ruled_out = False
-        elif figure.role is Role.TOTAL and best.closes:
-            ruled_out = True
-        else:
-            ruled_out = sections or best.gross in amounts.runs or leads_to(amounts, figure, best)
-        if not ruled_out:
+        summed = sections or best.gross in amounts.runs or leads_to(amounts, figure, best)
+        # An amount called "Rechnungsbetrag" needs both the tax and a sum against it, a mere "Summe" either.
+        if not ((best.closes and summed) if figure.role is Role.GROSS else (best.closes or summed)):
             yield figure.size
 
 
 def less_old_balance(amounts: Amounts, best: Totals) -> Iterator[int]:
-    """Without a tax to vouch for it, a total under an unpaid balance may include that balance."""
+    """Without a tax to vouch for it, a total may include an unpaid balance, unless their sum stands there too."""
     left = amounts.old_balance - sum(amounts.sizes(Role.PAID))
-    shown = amounts.shown(best.gross)
-    if amounts.old_balance and left and not best.closes and not amounts.shown(best.gross + left):
-        below = shown and shown[-1].place > amounts.shown(amounts.old_balance)[0].place
-        if below or amounts.shown(best.gross - left):
-            yield abs(best.gross - left)
+    if amounts.old_balance and not best.closes and not amounts.shown(best.gross + left):
+        yield abs(best.gross - left)
 
 
 def _below_the_total(amounts: Amounts, best: Totals) -> Iterator[int]:
@@ -91,36 +84,32 @@ def _below_the_total(amounts: Amounts, best: Totals) -> Iterator[int]:
     last = max((figure.place for figure in amounts.shown(best.gross) if figure.role in TOTALS), default=None)
     if not last:
         return
-    later = [figure for figure in amounts.figures if figure.place > last][:40]
-    unnamed = [figure for figure in later if figure.role is Role.NONE]
-    steps = {figure.cents for figure in unnamed}
-    taxes = {figure.size for figure in later if figure.role is Role.TAX} - best.sizes
-    # Further down, a cash discount or a payment explains a lower price.
-    following = list(takewhile(lambda figure: figure.role in (Role.NONE, Role.TAX, Role.NET), later))
     yield from _continued(amounts, best, last[0])
-    for figure in unnamed:
-        step = figure.size - best.gross
-        priced = _PRICE.search(figure.label) and (-step in steps or not best.closes)
-        on_page = figure.span.line.page == amounts.document.lines[last[0]].page
-        if (
-            any(tax_in(figure.size, part.rate) in taxes for part in best.parts)
-            or (figure in following and (step in steps or priced))
-            or (step > 0 and not best.closes and on_page and figure.stands_alone)
-        ):
+    later = [figure for figure in amounts.figures if figure.place > last][:40]
+    # Further down, a cash discount or a payment explains a lower price.
+    for figure in takewhile(lambda figure: figure.role is Role.NONE, later[:3]):
+        if _PRICE.search(figure.label) and (not best.closes or amounts.shown(best.gross - figure.size)):
             yield figure.size
-        elif figure.cents > 0 and not best.closes and best.gross + figure.cents in amounts.sizes(Role.NONE):
+    # A further tax set in a column belongs to a further total, whatever that is called.
+    taxes = {figure.size for figure in later if figure.role is Role.TAX and figure.stands_alone} - best.sizes
+    unnamed = [figure for figure in later if figure.role is Role.NONE]
+    yield from (figure.size for figure in unnamed for part in best.parts if tax_in(figure.size, part.rate) in taxes)
+    page = amounts.document.lines[last[0]].page
+    for figure in unnamed if not best.closes else ():
+        if figure.size > best.gross and figure.stands_alone and figure.span.line.page == page:
+            yield figure.size
+        elif best.gross + figure.cents in amounts.sizes(Role.NONE):
             yield best.gross + figure.cents
 
 
 def _continued(amounts: Amounts, best: Totals, line: int) -> Iterator[int]:
     """An amount that the lines right under the total lead to, each added or taken off."""
-    rows = {row.line.index: row for row in amounts.rows}
+    lasts = {row.line.index: row.figures[-1] for row in amounts.rows}
     reached = {best.gross}
-    for row in takewhile(bool, map(rows.get, range(line + 1, line + 8))):
-        figure = row.figures[-1]
-        if figure.role is not Role.NONE:
+    for figure in map(lasts.get, range(line + 1, line + 8)):
+        if not figure or figure.role not in (Role.NONE, Role.TAX, Role.NET):
             return
-        if figure.size in reached:
+        if figure.role is Role.NONE and figure.size in reached:
             yield figure.size
         reached |= {size + sign * figure.size for size in reached for sign in (1, -1)}
 

@@ -4,7 +4,7 @@ import re
 
 from voran.readers.pages.figures import TOTALS, Figure, Role
 from voran.readers.pages.totals import Amounts, Totals
-from voran.readers.records import Doubt
+from voran.readers.records import Doubt, Invoice, InvoiceKind
 from voran.text import say
 
 _REFUND_LABEL = re.compile(
@@ -19,29 +19,45 @@ _PAYS_OUT = re.compile(
     r"|(?:montant|somme) (?:\S+ ){0,6}(?:rembourse|credite)|nous vous (?:remboursons|creditons)"
     r"|bedrag (?:\S+ ){0,8}(?:teruggestort|terugbetaald|gecrediteerd)"
 )
-_DEMAND = re.compile(r"u?e?berweisen sie|zahlbar|zahlungsziel|abgebucht|lastschrift|please (?:pay|remit)|due date")
+_DEMAND = re.compile(
+    r"u?e?berweisen\ssie|zahlbar|zahlungs(?:ziel|bedingung)|fa?e?llig|abgebucht|\bbuchen|lastschrift|eingezogen"
+    r"|please (?:pay|remit)|due date"
+)
+_SETTLEMENT = re.compile(r"(?:ihre )?[a-z-]*abrechnung\b")
 _PROVISO = re.compile(r"\b(?:bei|falls|wenn|sofern|sollten?|im falle?|if|si|en cas|indien)\b|widerruf|pfand|kaution")
 _GIVEN_BACK = re.compile(
     r"ru?e?ck(?:nahme|gabe|vergutung)|\bzuru?e?ck\W*$|retoure|\bstorno\b|gutschrift|\brefund|\breturned|devolucion"
 )
 
 
-def sign_of(amounts: Amounts, totals: Totals, *, self_billed: bool) -> tuple[int, list[Doubt]]:
+def sign_of(amounts: Amounts, totals: Totals, invoice: Invoice) -> tuple[int, list[Doubt]]:
     shown = amounts.shown(totals.gross)
     # A payment is often printed with a minus.
-    telling = (
-        [f for f in shown if f.role in (Role.GROSS, Role.TOTAL)] or [f for f in shown if f.role is Role.DUE] or shown
-    )
-    signs = {figure.cents < 0 for figure in telling}
-    taxes = {part.figure.cents < 0 for part in totals.parts if part.figure}
-    refund = not self_billed and any(_REFUND_LABEL.search(figure.label) for figure in telling)
+    totalled = [figure for figure in shown if figure.role in (Role.GROSS, Role.TOTAL)]
+    telling = totalled or [figure for figure in shown if figure.role is Role.DUE] or shown
+    minus = {figure.cents < 0 for figure in telling}
+    taxes_minus = {part.figure.cents < 0 for part in totals.parts if part.figure}
+    refund = not invoice.self_billed and any(_REFUND_LABEL.search(figure.label) for figure in telling)
+    unclear = len(minus) > 1 or (len(taxes_minus) == len(minus) == 1 and taxes_minus != minus)
+    if minus == {True}:
+        charges = sum(figure.cents > 0 for figure in shown)
+        unclear = unclear or charges > (0 if telling[0].role is Role.DUE else len(shown) / 2)
+    elif not invoice.self_billed and (totals.payable or 0) >= 0 and _reads_like_refund(amounts, totals):
+        unclear, refund = True, refund or _is_paid_out(amounts, totals)
+    elif not invoice.self_billed:
+        unclear = unclear or refund or (_may_go_either_way(amounts, invoice) and not _is_demanded(amounts))
     doubt = Doubt("sign", say("The page leaves open whether this is a charge or a refund."))
-    unclear = len(signs) > 1 or (len(taxes) == 1 and signs and taxes != signs) or (refund and signs == {False})
-    if signs == {False} and not self_billed and (totals.payable or 0) >= 0 and _reads_like_refund(amounts, totals):
-        return -1 if refund or _is_paid_out(amounts, totals) else 1, [doubt]
-    charges = sum(figure.cents > 0 for figure in shown)
-    unclear = unclear or (signs == {True} and charges > (0 if telling[0].role is Role.DUE else len(shown) / 2))
-    return -1 if signs == {True} or refund else 1, [doubt] if unclear else []
+    return -1 if minus == {True} or refund else 1, [doubt] if unclear else []
+
+
+def _may_go_either_way(amounts: Amounts, invoice: Invoice) -> bool:
+    """An "Abrechnung" may pay out a bonus or a fee, and an invoice that cites another may cancel it."""
+    cited = invoice.refers_to if invoice.kind is InvoiceKind.INVOICE else ()
+    return any(_SETTLEMENT.match(line.low) or any(map(line.text.count, cited)) for line in amounts.document.head)
+
+
+def _is_demanded(amounts: Amounts) -> bool:
+    return bool(amounts.sizes(Role.DUE, Role.PAID, Role.CASH) or _DEMAND.search(amounts.document.low))
 
 
 def _reads_like_refund(amounts: Amounts, totals: Totals) -> bool:
@@ -63,6 +79,6 @@ def _is_paid_out(amounts: Amounts, totals: Totals) -> bool:
         return True
     text = " ".join(amounts.document.low.split())
     promise = _PAYS_OUT.search(text)
-    if not promise or amounts.sizes(Role.DUE, Role.PAID, Role.CASH) or _DEMAND.search(text):
+    if not promise or _is_demanded(amounts):
         return False
     return not _PROVISO.search(text[max(0, promise.start() - 80) : promise.end() + 40])

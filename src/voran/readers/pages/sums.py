@@ -33,7 +33,7 @@ def with_sums(invoice: Invoice, document: Document, *, credit: bool) -> Invoice:
     disputed = rival_currency(currency, all_rows, best, invoice.seller.country, document)
     currency, currency_doubts = settle_currency(currency, invoice.seller.country, document)
     currency_doubts = currency_doubts or disputed
-    sign, sign_doubts = (-1, []) if credit else sign_of(amounts, best, self_billed=invoice.self_billed)
+    sign, sign_doubts = (-1, []) if credit else sign_of(amounts, best, invoice)
     insurance = any(_INSURANCE_TAX.search(figure.label) for figure in amounts.by_role.get(Role.TAX, ()))
     base = changed(invoice, currency=currency, paid_cash=_paid_cash(amounts, best, document))
     if insurance:
@@ -87,11 +87,8 @@ def _with_premium(invoice: Invoice, amounts: Amounts, best: Totals, sign: int, d
     """Insurance tax is no VAT, and is often levied on only a share of the premium."""
     taxes = [figure.size for figure in amounts.by_role[Role.TAX] if _INSURANCE_TAX.search(figure.label)]
     tax = sum(set(taxes) - {best.gross})
-    sums = [
-        size for size in amounts.by_size if amounts.shown(size - tax) and size > tax and amounts.label_weight(size) > 2
-    ]
-    gross = best.gross if best.gross in sums or not sums else max(sums)
-    if not (sums and gross == max(amounts.sizes(*TOTALS))) and (best.odd or best.untaxed or not best.parts):
+    gross = best.gross
+    if not (best.closes or amounts.shown(gross - tax)) or gross < max(amounts.sizes(*TOTALS), default=0):
         doubts.append(Doubt("gross", say("Premium and insurance tax do not add up to the total.")))
     if any(f.cents and not _INSURANCE_TAX.search(f.label) for f in amounts.by_role[Role.TAX]):
         doubts.append(Doubt("rates", say("The page shows both insurance tax and another tax.")))

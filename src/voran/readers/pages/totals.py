@@ -85,7 +85,9 @@ class Amounts:
         for figure in self.figures:
             self.by_size[figure.size].append(figure)
             self.by_role[figure.role].append(figure)
-        exempt = bool(NO_TAX_DUE.search(document.low)) and not self.sizes(Role.TAX) - {0}
+        self.names_exemption = bool(NO_TAX_DUE.search(document.low))
+        self.offers_skonto = "skonto" in document.low
+        exempt = self.names_exemption and not self.sizes(Role.TAX) - {0}
         # Where no tax is due, a rate in the small print is not charged and the net total is the total.
         self.rates = printed_rates(rows, "" if exempt else document.low)
         self.net_is_all = max(self.sizes(Role.NET), default=None) if exempt and not self.rates else None
@@ -118,10 +120,8 @@ class Amounts:
 
     def is_rounding(self, gross: int, rest: int) -> bool:
         """By the issuer's own sums, or to five Rappen. On a scan it is more likely a misread digit."""
-        to_rappen = abs(rest) <= 4 and not gross % 5 and "chf" in self.document.low
-        return (
-            to_rappen or (abs(rest) <= 4 and bool(self.shown(rest))) or (abs(rest) == 1 and not self.document.scanned)
-        )
+        to_rappen = not gross % 5 and "chf" in self.document.low
+        return abs(rest) <= (4 if to_rappen or self.shown(rest) else 0 if self.document.scanned else 1)
 
     @cached_property
     def old_balance(self) -> int:
@@ -133,12 +133,9 @@ class Amounts:
     def unprinted_total(self) -> int | None:
         """The total of a page that shows only its items, a payment and the rest."""
         paid = sum(self.sizes(Role.PAID, Role.PREPAID) - self.sizes(Role.DUE))
-        if (
-            not paid
-            or self.old_balance
-            or not self.sizes(Role.DUE)
-            or self.sizes(Role.GROSS, Role.TOTAL, Role.TAX) - {0}
-        ):
+        if not paid or self.old_balance or not self.sizes(Role.DUE):
+            return None
+        if self.sizes(Role.GROSS, Role.TOTAL, Role.TAX) - {0}:
             return None
         return paid + self.by_role[Role.DUE][-1].size
 
@@ -158,11 +155,9 @@ def readings(amounts: Amounts) -> list[Totals]:
     """All different readings, the best first."""
     labelled = {figure.size for role in _AS_GROSS for figure in amounts.by_role.get(role, ()) if figure.cents}
     grosses = sorted(labelled, key=lambda size: (-amounts.label_weight(size), -size))[:_MOST_TOTALS]
-    grosses += [*sorted(labelled)[-1:], *filter(None, [amounts.net_is_all, amounts.unprinted_total])] + [
-        cash - change
-        for cash in sorted(amounts.sizes(Role.CASH))[-2:]
-        for change in sorted(amounts.sizes(Role.CHANGE))[-2:]
-    ]
+    cash, change = sorted(amounts.sizes(Role.CASH))[-2:], sorted(amounts.sizes(Role.CHANGE))[-2:]
+    grosses += filter(None, [max(labelled, default=None), amounts.net_is_all, amounts.unprinted_total])
+    grosses += [given - back for given, back in product(cash, change)]
     if not grosses and amounts.figures:
         grosses = [max((figure.size for figure in amounts.figures if figure.role is not Role.ASIDE), default=0)]
     found = [
@@ -221,26 +216,22 @@ def _fitted(amounts: Amounts, gross: int, parts: list[Part]) -> Totals | None:
         return Totals(
             gross, [replace(part, net=part.net + rest) if part is largest else part for part in parts], rounded=True
         )
-    if not all(part.printed for part in parts) and abs(rest) not in amounts.untaxed:
+    if abs(rest) in amounts.untaxed:
+        return Totals(gross, parts, rest)
+    if rest < 0 or any(part.guessed_rate or not part.printed for part in parts):
         return None
-    if slack:
-        near = [size for size in amounts.untaxed if size and abs(size - rest) <= slack]
-        if near:
-            return Totals(gross, _absorbed(parts, rest - near[0]), near[0])
-    if any(part.guessed_rate for part in parts) and abs(rest) not in amounts.untaxed:
-        return None
-    tax = sum(part.tax for part in parts)
-    shown = abs(rest) in amounts.untaxed or (
-        not slack
-        and rest > 0
-        and (gross - tax in amounts.sizes(Role.NET, Role.SUBTOTAL) or any(_is_untaxed(f) for f in amounts.shown(rest)))
+    in_net = gross - sum(part.tax for part in parts) in amounts.sizes(Role.NET, Role.SUBTOTAL)
+    return Totals(gross, parts, rest, untaxed_shown=not slack and (in_net or _is_untaxed(amounts, rest)))
+
+
+def _is_untaxed(amounts: Amounts, size: int) -> bool:
+    """By the words in its line, or as a second net amount on a page that names an exemption."""
+    exempt = amounts.names_exemption
+    return any(
+        _UNTAXED.search(figure.span.line.low) if figure.role is Role.NONE else exempt or "(ohne " in figure.label
+        for figure in amounts.shown(size)
+        if figure.role in (Role.NONE, Role.NET)
     )
-    return Totals(gross, parts, rest, shown) if shown or rest > 0 else None
-
-
-def _is_untaxed(figure: Figure) -> bool:
-    without = figure.role is Role.NET and re.search(r"\(ohne (?:ust|mwst)", figure.label)
-    return bool(without or (figure.role is Role.NONE and _UNTAXED.search(figure.span.line.low)))
 
 
 def _absorbed(parts: list[Part], rest: int) -> list[Part]:
@@ -270,15 +261,18 @@ def _settle_payments(amounts: Amounts, totals: Totals) -> None:
         if due.role is Role.DUE and (abs(due.size - gross) <= 4 or explained):
             totals.payable = due.size
             return
+        # What is taken off before a subtotal is a discount, and no payment.
+        open_after = due.role is Role.DUE and due.size not in amounts.sizes(Role.SUBTOTAL)
         for left in (due.size, -due.size):
             paid = gross - left
-            listed = due.role is Role.DUE and any(
-                figure.role is Role.PAID or (figure.role is Role.NONE and _PAYMENT.search(figure.span.line.low))
-                for figure in amounts.shown(paid)
-            )
-            if paid > 0 and (paid in deductions or (listed and left > 0)):
+            listed = open_after and left > 0 and any(map(_is_payment, amounts.shown(paid)))
+            if paid > 0 and (paid in deductions or listed):
                 totals.prepaid, totals.payable = paid, left
                 return
+
+
+def _is_payment(figure: Figure) -> bool:
+    return figure.role is Role.PAID or (figure.role is Role.NONE and bool(_PAYMENT.search(figure.span.line.low)))
 
 
 def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
@@ -313,7 +307,7 @@ def _contradictions(amounts: Amounts, totals: Totals) -> list[Figure]:
 
 def _is_less_skonto(amounts: Amounts, figure: Figure, totals: Totals) -> bool:
     """As in a table of the terms of payment."""
-    rates = rates_in(figure.span.line.low) if "skonto" in amounts.document.low else []
+    rates = rates_in(figure.span.line.low) if amounts.offers_skonto else []
     return any(abs(totals.gross - tax_on(totals.gross, rate) - figure.size) <= 1 for rate in rates if rate <= 5)
 
 

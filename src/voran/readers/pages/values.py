@@ -2,12 +2,11 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
-
-from voran.readers.pages.layout import fold
 
 SYMBOLS = {"€": "EUR", "euro": "EUR", "us$": "USD", "ca$": "CAD", "c$": "CAD", "a$": "AUD", "au$": "AUD", "$": "USD"}
 SYMBOLS |= {"£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "zl": "PLN", "kc": "CZK", "sfr": "CHF", "r$": "BRL"}
@@ -26,8 +25,23 @@ _CURRENCY_AFTER = re.compile(rf"-?(?: ?|\t(?=\S+(?:\t|$)))({_SYMBOL})(?![a-z])")
 _MINUS_BEFORE = re.compile(rf"(?:(?<![\w%-])-|(?:^|\t|: ?)- |(?:{_SYMBOL}) ?- ?|\./\.\s?)(?:(?:{_SYMBOL})\s?)?$")
 _MINUS_AFTER = re.compile(rf"(?:-| ?(?:{_SYMBOL})-| -(?=\t|$)| cr\b)(?![\d-])")
 _UNIT_AFTER = re.compile(r" ?(?:kg|g|l|ltr|liter|m|m2|qm|km|kwh|std|h|stk|uhr|gb|mb|min|ml|cm|mm)\b(?!\S*\s*$)")
+_DAY_GOES_ON = re.compile(r"\.(?!\s|$)|\.\s?(?:-|bis)\s?\d")  # 14.09.2026, or 14.09. bis 18.09.
 _HOURS = re.compile(r"(?: ?(?:-|bis) ?\d\d?[.:]\d\d)? ?uhr\b")
 _RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?)\s?(?:%|prozent|v\. ?h\.)(?! ?(?:skonto|rabatt))")
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = unicodedata.normalize("NFD", chr(code).lower())[0]
+        return self[code]
+
+
+_FOLDING = _Folding(zip(map(ord, "ßẞłŁøØ–—−‑‐’`´º\u00a0\u202f\u2009"), "sslloo-----'''°   ", strict=True))
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, and as long as before, so that offsets hold in both."""
+    return text.translate(_FOLDING)
 
 
 class Amount(NamedTuple):
@@ -42,17 +56,10 @@ def amounts_in(low: str, *, spaced: bool = False) -> Iterator[Amount]:
     for match in _AMOUNTS[spaced].finditer(low):
         before, after = low[max(0, match.start() - 9) : match.start()], low[match.end() : match.end() + 12]
         behind, ahead = _CURRENCY_AFTER.match(after), _CURRENCY_BEFORE.search(before)
-        if not match["cents"]:
-            beside = [found for found in (behind, ahead) if found and "\t" not in found[0]]
-            if not beside or re.search(r"(?:\d\s?\S{1,3} |[a-z])$" if not behind else "[a-z]$", before):
+        if match["cents"]:
+            if _UNIT_AFTER.match(after) or _HOURS.match(low, match.end()) or _DAY_GOES_ON.match(after):
                 continue
-            if behind and re.match(r" ?\d", after[behind.end() :]):  # a quantity before "€ 9.50"
-                continue
-        elif (
-            _UNIT_AFTER.match(after)
-            or _HOURS.match(low, match.end())
-            or re.match(r"\.(?!\s|$)|\.\s?(?:-|bis)\s?\d", after)
-        ):
+        elif not _is_priced(before, after, behind, ahead):
             continue
         cents = int(re.sub(r"\D", "", match["whole"])) * 100 + int((match["cents"] or "").strip("-") or 0)
         in_brackets = re.search(r"(?:^|\t)\(\W{0,2}$", before) and after.startswith(")")
@@ -61,11 +68,18 @@ def amounts_in(low: str, *, spaced: bool = False) -> Iterator[Amount]:
         yield Amount(*match.span(), -cents if negative else cents, SYMBOLS[symbol[1]] if symbol else "")
 
 
+def _is_priced(before: str, after: str, behind: re.Match[str] | None, ahead: re.Match[str] | None) -> bool:
+    """Whether a whole number owns the currency beside it, unlike the quantity in "2 € 9.50" or "1,619 EUR/l"."""
+    if not any(found and "\t" not in found[0] for found in (behind, ahead)) or re.search("[a-z]$", before):
+        return False
+    return not (re.match(r" ?\d|/l", after[behind.end() :]) if behind else re.search(r"\d\s?\S{1,3} $", before))
+
+
 def only_amount(printed: str) -> int | None:
     low = " ".join(fold(printed[:80]).split())
     number = CURRENCY.sub("", low).strip(" ()+-")
     if re.fullmatch(r"\d+(?:[.,]\d)?", number):
-        low = low.replace(number, number + ("00" if number.isdigit() else "0").rjust(3 * number.isdigit(), ","))
+        low = low.replace(number, number + (",00" if number.isdigit() else "0"))
     elif not re.fullmatch(r"\d[\d.,' ]*[.,](?:\d\d)?", number):  # 1.234 is a thousand in one land, one in the next
         return None
     found = list(amounts_in(low, spaced=True))
@@ -100,7 +114,7 @@ YEAR = r"(?:19|20)\d\d"
 _NTH = r"(?:st|nd|rd|th|er)?"
 _DATE = re.compile(
     rf"(?<![\d,/])(?<!\d\.)(?:(?P<y1>{YEAR})(?P<s1>[-/.])(?P<m1>\d\d?)(?P=s1)(?P<d1>\d\d?)(?!\d|[-/]\d{{3}})"
-    rf"|(?P<d2>\d\d?)(?P<s2>[-/.]) ?(?P<m2>\d\d?) ?(?P=s2) ?(?P<y2>{YEAR}|\d\d)(?:(?=[,/]?\d\d:\d\d)|(?!\d|[.,/]\d))"
+    rf"|(?P<d2>\d\d?)(?P<s2>[-/.]) ?(?P<m2>\d\d?) ?(?P=s2) ?(?P<y2>{YEAR}|\d\d)(?:(?=[,/]?\d\d:\d\d)|(?!\d|[.,/:]\d))"
     rf"|(?P<d3>\d\d?){_NTH}[. /-]{{0,2}}(?:de |of )?(?P<m3>[a-z]{{3,12}})(?:[., /-]{{0,3}}(?:de )?(?P<y3>{YEAR})"
     r"|[ -]?(?P<short>\d\d)(?![.,:]\d| ?,))(?!\d))"
     rf"|(?<![a-z])(?P<m4>[a-z]{{3,9}})[. ]{{0,2}}(?P<d4>\d\d?){_NTH}[ ,.]{{1,3}}(?P<y4>{YEAR})(?!\d)"

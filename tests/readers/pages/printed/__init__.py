@@ -1,9 +1,10 @@
 """Made-up invoices, printed to PDF by Chromium so that their text layer is a real one.
 
-A case starts with `=== name; number; date; currency; gross; rate:tax,...; treatments; styles`. `|` separates answers
-that are equally right, an empty answer is not scored, and the treatment `?` means that any will do. In the body,
-`a | b` is a table row, `>` a row of totals, `[[` a row of blocks (`||` between blocks, `//` between lines), `~` the
-footer, `#` a title, `*` bold, `^` small print, `.` the end of a table and `---` a new page.
+A case starts with `=== name; number; date; currency; gross; rate:tax,...; treatments; styles; month of supply`.
+`|` separates answers that are equally right, an empty answer is not scored, the treatment `?` means that any will do,
+and the style `sale` that the company sells. In the body, `a | b` is a table row, `>` a row of totals, `[[` a row of
+blocks (`||` between blocks, `//` between lines), `~` the footer, `#` a title, `*` bold, `^` small print, `.` the end
+of a table and `---` a new page.
 """
 
 import html
@@ -24,6 +25,7 @@ _GAPS = {
     "{line}": f"{OWN.name} · Hafenweg 4 · 80331 München",
     "{name}": OWN.name,
     "{vat}": OWN.vat_id,
+    "{own}": "DE02 1203 0000 0000 2020 51",
     "{iban}": "DE89 3704 0044 0532 0130 00",
 }
 _FONTS = ("Liberation Sans", "DejaVu Sans Condensed", "Liberation Serif", "Liberation Sans Narrow", "DejaVu Sans")
@@ -48,6 +50,7 @@ class Case(NamedTuple):
     rates: str
     treatments: str
     styles: str
+    supplied: str
     body: str
 
     def faults(self, invoice):
@@ -60,6 +63,8 @@ class Case(NamedTuple):
             "currency": invoice.currency in self.currency.split("|"),
             "gross": invoice.gross in map(_cents, self.gross.split("|")),
             "rates": taxes in map(_taxes, self.rates.split("|")),
+            "supplied": str(invoice.supplied or invoice.issued)[:7] in self.supplied.split("|") or not self.supplied,
+            "seller": (invoice.seller.name == OWN.name) == ("sale" in f"{self.styles} {self.treatments}"),
         }
         return [f"{field} {getattr(invoice, field)}" for field, fits in right.items() if not fits]
 
@@ -80,7 +85,7 @@ def _cases(text):
     for gap, filling in _GAPS.items():
         text = text.replace(gap, filling)
     parts = (part.split("\n", 1) for part in text.split("=== ")[1:])
-    return [Case(*[*map(str.strip, head.split(";")), ""][:8], body) for head, body in parts]
+    return [Case(*[*map(str.strip, head.split(";")), "", ""][:9], body) for head, body in parts]
 
 
 def _words(text):
