@@ -21,6 +21,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from tests.invoices import CUSTOMER, invoice_xml
+
 SYLLABLES = ("al", "bir", "dör", "esch", "falk", "grün", "has", "ilm", "kes", "lerch", "moos", "nes", "ott", "pap")
 ACCOUNTS = ("DE02120300000000202051", "DE02500105170137075030", "DE02100500000054540402")
 TITLES = ("IBAN Auftragskonto", "Buchungstag", "Name Zahlungsbeteiligter", "IBAN Zahlungsbeteiligter", "Buchungstext")
@@ -149,11 +153,27 @@ def overlapping(count):
     return rows, files
 
 
+def with_invoices(count):
+    """One sale in 200 has its invoice, and a tenth as many invoices to others are never paid."""
+    rows = payments(count, 95)
+    billed = [row for row in rows[::200] if row.cents > 0]
+    billed += [
+        row._replace(name=firm_named(PARTIES + number), purpose=f"X-{number}", cents=119 * 10**4)
+        for number, row in enumerate(billed[::10])
+    ]
+    invoices = (
+        invoice_xml(row.purpose, row.day, [(row.cents // 119, 19)], buyer=replace(CUSTOMER, name=row.name, ibans=()))
+        for row in billed
+    )
+    return rows, [as_csv(rows), *invoices]
+
+
 # Each gives the payments and their files.
 SHAPES = {
     "small": lambda _: one_file(as_csv)(50),
     "csv": one_file(as_csv),
     "no-rules": one_file(as_csv),
+    "invoices": with_invoices,
     "three-years": one_file(as_csv, 3 * 365),
     "overlapping": overlapping,
     "xlsx": one_file(as_xlsx),

@@ -18,16 +18,11 @@ from pathlib import Path
 
 from msgspec import structs
 
+from benchmarks.bank_rows import firm_named
 from tests.invoices import CUSTOMER, OWN, invoice_xml
 
-SYLLABLES = ("al", "bir", "dor", "esch", "falk", "grau", "has", "ilm", "kes", "lerch", "moos", "nes", "ott", "pap")
 INIT = ("--name", OWN.name, "--street", "Hafenweg 4", "--postcode", "80331", "--city", "München", "--land", "BY")
 TAXES = ("--tax-number", OWN.tax_number, "--vat-id", OWN.vat_id, "--method", "ist", "--period", "quarter")
-
-
-def firm_named(index):
-    word = "".join(SYLLABLES[index // len(SYLLABLES) ** place % len(SYLLABLES)] for place in range(4))
-    return f"{word.title()} Handelsgesellschaft mbH"
 
 
 # Each gives an invoice's customer, its net in euros and its payment's purpose.

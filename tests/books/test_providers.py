@@ -193,3 +193,13 @@ def test_a_shops_refund_to_the_card_does_not_settle_it(firm):
     card = ['"Kreditkarte:";"4930********1234"', "Belegdatum;Wertstellung;Beschreibung;Betrag (EUR)"]
     firm.take("\n".join([*card, "24.08.2026;24.08.2026;MODEWELT;49,00", "03.08.2026;04.08.2026;REWE;-5,00"]).encode())
     assert debit in firm.tasks().get("uncategorized_transactions", [])
+
+
+def test_two_card_statements_of_one_sum_are_each_settled(firm):
+    firm.quiet_bank(
+        *[(f"2026-{month}-25", "-49.00", "Kartenservice", "Kreditkartenabrechnung") for month in ("07", "09")]
+    )
+    card = ['"Kreditkarte:";"4930********1234"', "Belegdatum;Wertstellung;Beschreibung;Betrag (EUR)"]
+    for month in ("07", "09"):
+        firm.take("\n".join([*card, f"03.{month}.2026;04.{month}.2026;REWE;-49,00"]).encode())
+    assert "uncategorized_transactions" not in firm.tasks()

@@ -63,7 +63,8 @@ def _jump(before: _Span | None, after: _Span | None) -> int | None:
 def gaps(account: Account, first: date, last: date) -> Iterator[Gap]:
     first, last = max(first, account.opened or first), min(last, account.closed or last)
     for before, after in _neighbours(account):
-        start, end = before.end + _DAY if before else date.min + _DAY, after.start - _DAY if after else date.max - _DAY
+        start = (before.end if before else date.min) + _DAY
+        end = (after.start if after else date.max) - _DAY
         jump = _jump(before, after)
         if jump == 0 or max(start, first) > min(end, last):
             continue
@@ -92,7 +93,7 @@ def _is_no_chance(account: Account, gap: Gap, silent: int) -> bool:
 
 
 def _longest_usual_silence(account: Account) -> int:
-    days = [sorted({row.day for row in export.rows}) for export in account.exports]
+    days = [[day for day, _ in export.days()] for export in account.exports]
     pauses = [(later - earlier).days for each in days for earlier, later in pairwise(each)]
     longest = max(pauses, default=0)
     usual = longest + (longest if account.provider or account.card else min(longest, _LEEWAY))

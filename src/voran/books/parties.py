@@ -38,6 +38,8 @@ _COMMON = re.compile(
 
 class _Name(Struct, frozen=True):
     words: tuple[str, ...]  # with ü, ue and u alike, since OCR drops the dots
+    joined: str
+    ordered: tuple[str, ...]
     firm: tuple[str, ...]  # those before its legal form, which ends the name; empty without one
     card: bool
     cut: bool  # long enough for a bank to have cut it
@@ -74,7 +76,8 @@ def _parsed(name: str) -> _Name:
     spelled, card = _spelled(name)
     form = _LEGAL_FORM.search(spelled)
     cut = len(spelled) >= _CUT_DESCRIPTOR if card else len(name.strip()) >= _CUT_NAME and not form
-    return _Name(_bare_words(name), _bare_words(spelled[: form.start()]) if form else (), card, cut)
+    words, firm = _bare_words(name), _bare_words(spelled[: form.start()]) if form else ()
+    return _Name(words, "".join(words), tuple(sorted(words)), firm, card, cut)
 
 
 @lru_cache(maxsize=65536)
@@ -101,7 +104,7 @@ def same_party(a: str, b: str) -> bool:
     first, second = _parsed(a), _parsed(b)
     if not first.words or not second.words:
         return False
-    if "".join(first.words) == "".join(second.words) or sorted(first.words) == sorted(second.words):
+    if first.joined == second.joined or first.ordered == second.ordered:
         return True
     return _shortens(first, second) or _shortens(second, first)
 
@@ -118,7 +121,7 @@ def _shortens(short: _Name, full: _Name) -> bool:
         return telling >= (1 if short.card or count > 1 else 2)
     if not short.cut or (count == 1 and not short.card):
         return False
-    start, whole = "".join(short.words), "".join(full.words)
+    start, whole = short.joined, full.joined
     # A cut can also fall inside the legal form. One letter more is another surname (Hartman, Hartmann).
     in_legal_form = bool(full.firm) and start.removeprefix(whole) in ("g", "gm", "gmb", "a", "k", "u", "l", "lt")
     return in_legal_form or (whole.startswith(start) and (bool(full.firm) or len(whole) - len(start) > 1))
@@ -136,7 +139,7 @@ def is_own(party: Party, own: Party) -> bool:
     if party.tax_number and _tax_digits(party.tax_number) == _tax_digits(own.tax_number) != "":
         return True
     name, own_name = _parsed(_ATTENTION.sub("", party.name[:_LONGEST_NAME])), _parsed(own.name)
-    if name.words and "".join(name.words) == "".join(own_name.words):
+    if name.words and name.joined == own_name.joined:
         return True
     if vat_id and own_vat_id:
         return False
@@ -146,7 +149,7 @@ def is_own(party: Party, own: Party) -> bool:
         return False
     if party.address and own.address and same_address(party.address, own.address):
         return _within(name, own_name) or _within(own_name, name)
-    return sorted(name.words) == sorted(own_name.words) or (not party.address and _shortens(name, own_name))
+    return name.ordered == own_name.ordered or (not party.address and _shortens(name, own_name))
 
 
 def _within(part: _Name, whole: _Name) -> bool:

@@ -32,16 +32,23 @@ def books_of(company: Company) -> Books:
     version = (company.revision, company.revised_at, day)
     with _cache_lock:
         known, books = _cache.pop(company.pk, (None, None))
-    if books is None or known != version:
-        books = _evaluated(company, decisions_of(company), day)
+        if books is not None and known == version:
+            _cache[company.pk] = (version, books)  # the last is the latest used
+            return books
+    del books  # stale books would double the memory
+    books = _evaluated(company, decisions_of(company), day)
     with _cache_lock:
         _cache[company.pk] = (version, books)
-        size = 0
-        for key, (_, cached) in reversed(list(_cache.items())):
-            size += 1000 + len(cached.transactions) + 10 * len(cached.documents)
-            if size > CACHED_RECORDS and key != company.pk:
-                del _cache[key]
+        _make_room(keep=company.pk)
     return books
+
+
+def _make_room(keep: int) -> None:
+    size = 0
+    for key, (_, books) in reversed(list(_cache.items())):
+        size += 1000 + len(books.transactions) + 10 * len(books.documents)
+        if size > CACHED_RECORDS and key != keep:
+            del _cache[key]
 
 
 def books_if(company: Company, access: Access, *bodies: Body) -> Books:

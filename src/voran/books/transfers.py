@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 
 from voran.books.concerns import BlockerType, Concern
@@ -15,6 +15,7 @@ from voran.text import Text, say
 from voran.vat.periods import BY_DAY, between
 
 _IN_TRANSIT = timedelta(7)
+_CARD_TERM = timedelta(45)
 _RETURN_WINDOW = timedelta(56)  # a SEPA debit can be called back for eight weeks
 _RETURN_FEE = 15_00
 _PROVIDER = re.compile(
@@ -32,10 +33,7 @@ _SETTLEMENT = re.compile(
     r"ausgleich|abrechnung|lastschrift|einzug|(?:ue|u)berweisung|zahlung erhalten|payment received"
 )
 _CARD_ISSUER = re.compile(r"kreditkarte|karten ?abr|\bkk ?abr|american express|\bamex\b|(?:visa|mastercard) ?abr")
-_CARD_BILL = re.compile(
-    r"kreditkarten?.?abr|eigene kreditkarte|\bkk.?abr|(?:visa|mastercard).?abrechnung", re.IGNORECASE
-)
-
+_CARD_BILL = re.compile(r"kreditkarten?.?abr|eigene kreditkarte|\bkk.?abr|(?:visa|mastercard).?abrechnung")
 
 _HIDES_SALES = say("This payout hides sales and fees. Import the provider's report for these weeks.")
 _REPORT_MISSING = Verdict(
@@ -93,13 +91,15 @@ def unexplained(transaction: Transaction) -> Verdict | None:
         )
         command = f"voran book {transaction.id} transfer"
         return Verdict(Basis.OPEN, reason, concern=Concern(BlockerType.UNRECONCILED_PAYOUTS, reason, command=command))
-    if transaction.cents < 0 and _CARD_BILL.search(
-        f"{transaction.kind} {transaction.counterparty} {transaction.purpose}"
-    ):
+    if transaction.cents < 0 and _is_card_bill(transaction):
         reason = say("This settles a credit card. Import the card's statement, which shows what was bought.")
         concern = Concern(BlockerType.UNCATEGORIZED_TRANSACTIONS, reason, command="voran import CARD_STATEMENT.csv")
         return Verdict(Basis.OPEN, reason, concern=concern)
     return None
+
+
+def _is_card_bill(transaction: Transaction) -> bool:
+    return bool(_CARD_BILL.search(f"{transaction.kind} {transaction.counterparty} {transaction.purpose}".lower()))
 
 
 def _transfer(reason: Text) -> Verdict:
@@ -149,16 +149,18 @@ def _settle_card(card: Account, banks: list[Account]) -> None:
     for row in card.transactions:
         if row.cents > 0:
             credits[row.cents].append(row)
-    # Some card statements leave out the settlement, which is then their sum.
-    sums = {-sum(row.cents for row in export.rows): export.rows[-1].day for export in card.exports if export.rows}
+    # Some card statements leave out the settlement, which is then their sum. One that came twice is settled once.
+    unsettled: dict[int, set[date]] = defaultdict(set)
+    for export in (each for each in card.exports if each.rows):
+        unsettled[sum(row.cents for row in export.rows)].add(export.rows[-1].day)
     for row in (row for bank in banks for row in bank.transactions if row.cents < 0 and row.verdict is None):
         other = _nearest(credits.get(-row.cents, []), row)
         if other and (
             _SETTLEMENT.search(_words(other)) or _CARD_ISSUER.search(_words(other)) or _CARD_ISSUER.search(_words(row))
         ):
             _pair(row, other)
-        elif -row.cents in sums and 0 <= (row.day - sums[-row.cents]).days <= 45:
-            del sums[-row.cents]
+        elif ends := [day for day in unsettled.get(row.cents, ()) if day <= row.day <= day + _CARD_TERM]:
+            unsettled[row.cents].remove(min(ends))
             row.verdict = _transfer(say("It settles the statement of the card {account}.", account=card.key))
 
 

@@ -20,7 +20,7 @@ CustomerVatId = Annotated[str, typer.Option(help=words("The other party's VAT ID
 def decided(access: "Access", numbers: list[int]) -> None:
     def show() -> None:
         from voran.books.store import decisions_of
-        from voran.books.views import summary
+        from voran.books.summaries import summary
 
         for decision in filter(None, map(decisions_of(access.company()).get, numbers)):
             output.line(say("Decision {number}: {summary}", number=decision.number, summary=summary(decision.body)))
@@ -116,7 +116,7 @@ def undo(
     ] = "",
 ) -> None:
     from voran.books import answers
-    from voran.books.views import summary
+    from voran.books.summaries import summary
 
     undone = answers.undo(access, target)
 

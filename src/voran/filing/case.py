@@ -7,6 +7,7 @@ from voran.books.ledger import Books, Document, Transaction
 from voran.books.store import books_of
 from voran.core.models import Company
 from voran.elster.payload import Declaration, Filer
+from voran.feeds.models import Feed
 from voran.filing import runs
 from voran.filing.declared import Declared, Filed, changed_lines, declared
 from voran.filing.models import Run
@@ -32,6 +33,10 @@ class Case:
     @cached_property
     def filed(self) -> Filed:
         return runs.filed_returns(self.company)
+
+    @cached_property
+    def feeds(self) -> list[Feed]:
+        return list(Feed.objects.filter(company=self.company).order_by("pk"))
 
     @cached_property
     def declared(self) -> Declared:

@@ -29,9 +29,8 @@ class Declared(Struct, frozen=True, omit_defaults=True):
     lines: tuple[ZmLine, ...] = ()  # all of them, also where a correction sends only those that changed
 
 
-Filed = dict[
-    tuple[Kind, Period], Declared | None
-]  # the newest filing of each return; None where its content is unknown
+# The newest filing of each return; None where its content is unknown.
+Filed = dict[tuple[Kind, Period], Declared | None]
 
 
 def declared(books: Books, kind: Kind, period: Period, filed: Filed) -> Declared:
@@ -46,17 +45,16 @@ def declared(books: Books, kind: Kind, period: Period, filed: Filed) -> Declared
 
 
 def entries_of(books: Books, period: Period, filed: Filed) -> list[Entry]:
-    """The period's entries, and in December the Sondervorauszahlung that was filed for the year."""
-    found = books.entries_in(period)
+    return books.entries_in(period) + credited(books, period, filed)
+
+
+def credited(books: Books, period: Period, filed: Filed) -> list[Entry]:
+    """In December, the Sondervorauszahlung that was filed for the year. No other entry comes from another return."""
     paid = filed.get((Kind.EXTENSION, Period(period.year, 1, 12)))
-    if (
-        period == Period(period.year, 12, 1)
-        and paid
-        and paid.figures.get("38")
-        and not by_hand(books, period.year, "39")
-    ):
-        return [*found, Entry(period.end, "39", to_cents(paid.figures["38"]), 0, str(period.year), Cause.FIGURE)]
-    return found
+    amount = paid.figures.get("38") if paid and period == Period(period.year, 12, 1) else None
+    if not amount or by_hand(books, period.year, "39"):
+        return []
+    return [Entry(period.end, "39", to_cents(amount), 0, str(period.year), Cause.FIGURE)]
 
 
 def by_hand(books: Books, year: int, kennzahl: str) -> Figure | None:
@@ -78,8 +76,8 @@ def sondervorauszahlung(books: Books, year: int, filed: Filed) -> Decimal | None
     contents = [content for content in known.values() if content]
     if sum(period.months for period in known) != 12 or len(contents) != len(known):
         return None
-    paid, credited = (sum(to_cents(each.figures.get(kz, Decimal(0))) for each in contents) for kz in ("83", "39"))
-    return extension.sondervorauszahlung(year, paid, credited)
+    paid, credit = (sum(to_cents(each.figures.get(kz, Decimal(0))) for each in contents) for kz in ("83", "39"))
+    return extension.sondervorauszahlung(year, paid, credit)
 
 
 def _marks(books: Books, period: Period) -> dict[str, str]:

@@ -9,7 +9,7 @@ from voran.books.ledger import Books
 from voran.books.memo import per_books
 from voran.books.store import books_of
 from voran.filing import runs, trail
-from voran.filing.declared import entries_of
+from voran.filing.declared import credited
 from voran.filing.models import Run
 from voran.filing.trail import Line
 from voran.vat.entries import Entry
@@ -31,8 +31,8 @@ def trail_of(run: Run, kennzahl: str) -> Trail:
         return Trail(len(kept), None if kennzahl == RESULT else total, kept.__getitem__, approved=True)
     books = books_of(run.company)
     found, total = _current(books, run.period, wanted)
-    if "39" in wanted:  # the one entry that comes from another return, and so can change while the books do not
-        credit = entries_of(books, run.period, runs.filed_returns(run.company))[len(books.entries_in(run.period)) :]
+    if "39" in wanted:  # it can change while the books do not
+        credit = credited(books, run.period, runs.filed_returns(run.company))
         found, total = found + credit, total + sum(each.net for each in credit)
 
     def lines(part: slice) -> list[Line]:

@@ -3,7 +3,7 @@
 import msgspec
 
 from voran.books.decisions import Body
-from voran.books.views import summary
+from voran.books.summaries import summary
 from voran.core.audit import Event
 from voran.filing.views import KIND_NAMES, STATE_NAMES
 from voran.refunds.views import STATE_NAMES as REFUND_STATES

@@ -16,7 +16,7 @@ _BRING_PAYMENTS = (Kind.BANK, Kind.STRIPE)
 
 def feeds(case: Case) -> Iterator[Finding]:
     """Missing payments can hide sales, so they block. A missing invoice shows up as a payment without one."""
-    for feed in Feed.objects.filter(company=case.company).order_by("pk"):
+    for feed in case.feeds:
         day, end = fetched_on(feed), case.period.end
         if feed.kind in _BRING_PAYMENTS and end < case.books.today and (day is None or day <= end):
             if day:
@@ -32,7 +32,7 @@ def feeds(case: Case) -> Iterator[Finding]:
 def synced_days(case: Case) -> dict[str, tuple[date, date]]:
     """For each account, the days of which a feed has brought every row, so that no statement need prove them."""
     spans = {}
-    for feed in Feed.objects.filter(company=case.company, kind__in=_BRING_PAYMENTS, fetched_at__isnull=False):
+    for feed in (each for each in case.feeds if each.kind in _BRING_PAYMENTS and each.fetched_at):
         settings, last = feed.settings, (fetched_on(feed) or date.max) - timedelta(1)
         if isinstance(settings, Stripe):
             spans["Stripe"] = (settings.since or case.company.start, last)

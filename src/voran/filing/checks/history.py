@@ -18,7 +18,8 @@ from voran.vat.kinds import Kind
 from voran.vat.money import to_cents
 from voran.vat.periods import Period
 
-_UNUSUAL_FACTOR, _UNUSUAL_EUROS, _RETURNS_FOR_A_HISTORY = 3, 1000, 3
+_UNUSUAL_FACTOR, _UNUSUAL_EUROS = 3, 1000
+_SHORTEST_HISTORY, _LONGEST_HISTORY = 3, 12  # returns
 _TIME_TO_PAY = timedelta(14)
 
 
@@ -41,10 +42,8 @@ def debited_already(case: Case) -> Iterator[Finding]:
 
 def overlapping_filing(case: Case) -> Iterator[Finding]:
     """After a change between months and quarters, one must not be filed on top of the other."""
-    handed_over = runs.runs_of(case.company).filter(
-        kind_name=case.run.kind, period_name__startswith=str(case.period.year)
-    )
-    for run in handed_over.exclude(period_name=str(case.period)).only("period_name", "state"):
+    of_year = runs.runs_of(case.company).filter(kind_name=case.run.kind, period_name__startswith=str(case.period.year))
+    for run in of_year.exclude(period_name=str(case.period)).only("period_name", "state"):
         if run.period.overlaps(case.period) and (run.state == State.FILED or runs.unresolved(run)):
             reason = say("{period} has been handed over, and covers some of the same days.", period=run.period)
             yield T.POSSIBLY_FILED_ELSEWHERE, Severity.BLOCKING, _item(run.period, reason, "voran status")
@@ -88,10 +87,9 @@ def tax_payments(case: Case) -> Iterator[Finding]:
 
 def unusual_figures(case: Case) -> Iterator[Finding]:
     alike = sorted(period for kind, period in case.filed if kind is Kind.USTVA and period.months == case.period.months)
-    earlier = [content for period in alike if period < case.period and (content := case.filed[Kind.USTVA, period])][
-        -12:
-    ]
-    if len(earlier) < _RETURNS_FOR_A_HISTORY:
+    contents = [content for period in alike if period < case.period and (content := case.filed[Kind.USTVA, period])]
+    earlier = contents[-_LONGEST_HISTORY:]
+    if len(earlier) < _SHORTEST_HISTORY:
         return
     for kennzahl in sorted({*case.declared.figures, *earlier[-1].figures} - {"83", "39"}):
         known = [content.figures.get(kennzahl, Decimal(0)) for content in earlier]

@@ -24,14 +24,10 @@ def number_gaps(case: Case) -> Iterator[Finding]:
     series: dict[tuple[str, str], dict[int, Document]] = defaultdict(dict)
     for document in case.books.documents:
         invoice = document.invoice
-        if document.side is Side.SALE and not invoice.self_billed and invoice.issued:
-            runs = list(re.finditer("[0-9]{1,18}", invoice.number))
-            # In 17/2026 the counter comes first.
-            if counter := next(
-                (run for run in reversed(runs) if not _YEAR.fullmatch(run[0])), runs[-1] if runs else None
-            ):
-                key = (invoice.number[: counter.start()], invoice.number[counter.end() :])
-                series[key].setdefault(int(counter[0]), document)
+        own = document.side is Side.SALE and not invoice.self_billed and invoice.issued
+        if own and (counter := _counter(invoice.number)):
+            key = (invoice.number[: counter.start()], invoice.number[counter.end() :])
+            series[key].setdefault(int(counter[0]), document)
     for numbered in series.values():
         for (low, before), (high, after) in pairwise(sorted(numbered.items())):
             days = sorted(each.invoice.issued or case.period.start for each in (before, after))
@@ -44,15 +40,21 @@ def number_gaps(case: Case) -> Iterator[Finding]:
                 yield T.INVOICE_NUMBER_GAP, Severity.WARNING, document_item(after, reason, "voran import INVOICE")
 
 
+def _counter(number: str) -> re.Match[str] | None:
+    """The last run of digits, unless that is a year: in 17/2026 the counter comes first."""
+    runs = list(re.finditer("[0-9]{1,18}", number))
+    candidates = [run for run in runs if not _YEAR.fullmatch(run[0])] or runs
+    return candidates[-1] if candidates else None
+
+
 def export_proofs(case: Case) -> Iterator[Finding]:
     """Voran cannot see the proof, so a person notes where it is."""
     reasons = {
         "sale-export": say("Keep the customs' proof of export (§ 9 UStDV)."),
         "sale-eu-goods": say("Keep the customer's confirmation of arrival (§ 17b UStDV)."),
     }
-    for source, treatment in {
-        entry.source: entry.treatment for entry in case.entries if entry.treatment in reasons
-    }.items():
+    tax_free = {entry.source: entry.treatment for entry in case.entries if entry.treatment in reasons}
+    for source, treatment in tax_free.items():
         if (document := case.books.find_document(source)) and document.gross > 0:
             command = f"voran accept {case.period} missing_export_proof {document.id} --reason WHERE_IT_IS"
             item = document_item(document, reasons[treatment], command, tax_in(document.gross, 19))

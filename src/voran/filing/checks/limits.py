@@ -25,6 +25,7 @@ IST_TURNOVER = 800_000_00  # § 20
 DISTANCE_SALES = 10_000_00  # § 3c(4), § 3a(5)
 MONTHLY_TAX = 9_000_00  # § 18(2)
 QUARTERLY_ZM_GOODS = 50_000_00  # § 18a(1)
+_OTHER_EU = EU - {"DE"}
 _TURNOVER = {"sale-19", "sale-7", "sale-0", "sale-exempt", "sale-export", "sale-eu-goods", "sale-reverse-charge"}
 
 
@@ -89,10 +90,10 @@ def distance_sales(case: Case) -> Iterator[Finding]:
     abroad = {
         each.id
         for each in books.documents
-        if each.side is Side.SALE and not each.party.vat_id and each.party.country in EU - {"DE"}
+        if each.side is Side.SALE and not each.party.vat_id and each.party.country in _OTHER_EU
     }
     providers = (row for account in books.accounts.values() if account.provider for row in account.transactions)
-    abroad |= {row.id for row in providers if row.detail and row.detail.country in EU - {"DE"}}
+    abroad |= {row.id for row in providers if row.detail and row.detail.country in _OTHER_EU}
     if not abroad:
         return
     totals = {year - 1: 0, year: 0}

@@ -2,7 +2,7 @@
 
 from django.http import HttpResponse, HttpResponseRedirect
 
-from voran.books.views import summary
+from voran.books.summaries import summary
 from voran.filing import agenda
 from voran.text import say_count
 from voran.web.door import Here, View, company_view, next_page, posted, tell

@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 
 from voran.books import decisions as kinds
-from voran.books import views
+from voran.books import summaries, views
 from voran.books.ledger import Books, Document, Transaction
 from voran.books.memo import per_books
 from voran.filing import calendar
@@ -124,5 +124,5 @@ def _decisions(books: Books, standing: bool) -> list[kinds.Decision[kinds.Body]]
 @company_view()
 def decisions(here: Here, standing: bool) -> HttpResponse:
     page = here.page(_decisions(here.books, standing))
-    rows = [(each, views.summary(each.body), each.number in here.books.decisions.undone) for each in page]
+    rows = [(each, summaries.summary(each.body), each.number in here.books.decisions.undone) for each in page]
     return here.show("decisions", page=page, rows=rows, standing=standing)
