@@ -58,6 +58,12 @@ def test_an_idle_gateway_leaves_and_comes_back(gateway_home, monkeypatch):
     assert gateway.check(payload()).journal == journal
 
 
+def test_an_idle_time_that_is_no_number_is_named(gateway_home, monkeypatch):
+    monkeypatch.setenv("VORAN_GATEWAY_IDLE", "2 min")
+    with pytest.raises(Refused, match="VORAN_GATEWAY_IDLE must be"):
+        Gateway.connect(practice=True).check(payload())
+
+
 def test_a_data_folder_and_its_copies_have_a_sandbox_to_themselves(tmp_path):
     first = send(Gateway.connect(True, tmp_path / "one"), "a")
     assert send(Gateway.connect(True, tmp_path / "two"), "b").outcome == "accepted"

@@ -1,6 +1,5 @@
 """The application's side of the gateway. It asks once, and never guesses what a missing answer means."""
 
-import math
 import os
 from collections.abc import Callable
 from contextlib import closing
@@ -11,6 +10,7 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 import msgspec
 
+from voran import environment
 from voran.elster.eric.installation import installed
 from voran.elster.folders import gateway_folder
 from voran.elster.protocol import Checked, NoAnswer, OtherJournal, Outcome
@@ -50,14 +50,15 @@ class Gateway:
 
         `folder`, a data folder, gets a sandbox of its own. It makes no difference to real returns.
         """
+        timeout = environment.seconds("VORAN_GATEWAY_TIMEOUT", DEFAULT_TIMEOUT)
         if url := os.environ.get("VORAN_GATEWAY_URL", "").strip():
             token = given_token()
-            return cls(lambda: (url, token), _timeout())
+            return cls(lambda: (url, token), timeout)
         require_posix()
         from voran.elster.local import find_or_start
 
         home = gateway_folder(practice, folder)
-        return cls(lambda: find_or_start(home, practice), _timeout())
+        return cls(lambda: find_or_start(home, practice), timeout)
 
     def check(self, payload: bytes) -> Checked:
         return self._ask(Checked, "POST", "/check", payload, {})
@@ -126,13 +127,3 @@ def require_posix() -> None:
 
 def allows_http() -> bool:
     return os.environ.get("VORAN_GATEWAY_ALLOW_HTTP") == "1"
-
-
-def _timeout() -> float:
-    try:
-        seconds = float(os.environ.get("VORAN_GATEWAY_TIMEOUT") or DEFAULT_TIMEOUT)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= 3600:
-        raise Refused("VORAN_GATEWAY_TIMEOUT must be a number of seconds up to 3600, such as 60.")
-    return seconds

@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from voran import environment
 from voran.disk import private_folder, write_whole
 from voran.elster.locks import is_held, lock
 
@@ -43,6 +44,7 @@ def _address(folder: Path) -> Address:
 
 
 def _start(folder: Path, practice: bool) -> None:
+    idle_seconds = environment.seconds("VORAN_GATEWAY_IDLE", IDLE_SECONDS)  # here, where a person sees a refusal
     with (
         lock(folder / RUNNING) as running,
         socket.create_server(("127.0.0.1", 0)) as listener,
@@ -51,7 +53,16 @@ def _start(folder: Path, practice: bool) -> None:
         address = Address(f"http://127.0.0.1:{listener.getsockname()[1]}", secrets.token_hex(32))
         write_whole(folder / ADDRESS, msgspec.json.encode(address))
         gateway = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, folder, str(int(practice)), str(listener.fileno())],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                __name__,
+                folder,
+                str(int(practice)),
+                str(listener.fileno()),
+                str(idle_seconds),
+            ],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -64,12 +75,11 @@ def _start(folder: Path, practice: bool) -> None:
     threading.Thread(target=gateway.wait, daemon=True).start()  # so that a long-lived caller collects no zombies
 
 
-def main(folder: Path, practice: bool, listener: socket.socket) -> None:
+def main(folder: Path, practice: bool, listener: socket.socket, idle_seconds: float) -> None:
     from voran.elster.server import Application, serve, service_in
 
     address = _address(folder)
     application = Application(service_in(folder, practice), address.token)
-    idle_seconds = float(os.environ.get("VORAN_GATEWAY_IDLE") or IDLE_SECONDS)
 
     def leave_when_idle() -> None:
         while True:
@@ -88,4 +98,4 @@ def main(folder: Path, practice: bool, listener: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] == "1", socket.socket(fileno=int(sys.argv[3])))
+    main(Path(sys.argv[1]), sys.argv[2] == "1", socket.socket(fileno=int(sys.argv[3])), float(sys.argv[4]))

@@ -14,7 +14,7 @@ from msgspec import Struct
 from voran.errors import Refused
 from voran.feeds.fints_client import Client
 from voran.feeds.visit import Challenge, NeedsPerson
-from voran.readers.mails import html_text
+from voran.readers.html import html_text
 from voran.text import say, verbatim
 from voran.vat.periods import today
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from django.db import DatabaseError
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from voran.core import audit
@@ -27,12 +28,25 @@ from voran.vat.periods import BERLIN
 log = logging.getLogger(__name__)
 
 
+def due_feeds() -> QuerySet[Feed]:
+    now = timezone.now()
+    # A period ends at midnight, and its return should not wait for the interval.
+    due = Q(tried_at=None) | ~Q(tried_at__date=_day(now))
+    for kind, (after_success, after_failure) in INTERVALS.items():
+        due |= Q(kind=kind, stored_problem__isnull=True, tried_at__lte=now - after_success)
+        due |= Q(kind=kind, stored_problem__isnull=False, tried_at__lte=now - after_failure)
+    return Feed.objects.filter(due, held=False)
+
+
 def fetch_due(access: Access) -> None:
-    """Never raises. Call it outside any transaction."""
-    for feed in filter(_is_due, Feed.objects.filter(company_id=access.company_id).order_by("pk")):
+    """A feed's failure is not raised. Call it outside any transaction."""
+    if not Feed.objects.filter(company_id=access.company_id).exists():
+        return
+    for feed in due_feeds().filter(company_id=access.company_id).order_by("pk"):
+        tried_at = feed.tried_at
         try:
             with suppress(Busy), alone_with(feed):
-                if _is_due(feed):
+                if feed.tried_at == tried_at and not feed.held:  # nobody else has come between
                     _fetch(Visit(feed))
         except (OSError, DatabaseError) as error:
             _log(feed, error)
@@ -77,15 +91,6 @@ def _day(moment: datetime) -> date:
     return moment.astimezone(BERLIN).date()
 
 
-def _is_due(feed: Feed) -> bool:
-    if feed.held or feed.tried_at is None:
-        return not feed.held
-    after_success, after_failure = INTERVALS[Kind(feed.kind)]
-    now = timezone.now()
-    # A period ends at midnight, and its return should not wait for the interval.
-    return _day(now) != _day(feed.tried_at) or now - feed.tried_at >= (after_failure if feed.problem else after_success)
-
-
 def _report(access: Access, visit: Visit) -> dict[str, Any]:
     visit.attended = access.is_person
     _fetch(visit)
@@ -124,9 +129,9 @@ def _conclude(visit: Visit, begun: datetime, problem: Text | None, *, held: bool
     feed, access = visit.feed, visit.access
     before, earlier = _health(feed), feed.problem
     with locked(access, Role.BOOKKEEPER) as company:
-        visit.keep(
-            stored_problem=msgspec.to_builtins(problem), held=held, fetched_at=feed.fetched_at if problem else begun
-        )
+        # The pause after a failure counts from its end, since a slow server may have taken longer than the pause.
+        moment = {"tried_at": timezone.now()} if problem else {"fetched_at": begun}
+        visit.keep(stored_problem=msgspec.to_builtins(problem), held=held, **moment)
         if _health(feed) != before:
             raise_revision(company)
         if feed.problem != earlier:

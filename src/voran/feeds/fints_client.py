@@ -15,6 +15,7 @@ from voran.errors import Refused
 from voran.feeds import network
 from voran.feeds.kinds import Bank
 from voran.feeds.managing import product_id
+from voran.feeds.time_limit import TimeLimit
 from voran.feeds.visit import NeedsPerson
 from voran.text import say
 
@@ -43,7 +44,7 @@ class _Connection:
 
     def __init__(self, settings: Bank, address: str, secrets: list[str]) -> None:
         self.url, self._address, self._secrets = settings.url, address, secrets
-        self._tls = network.tls(settings.ca_file)
+        self._tls, self._limit = network.tls(settings.ca_file), TimeLimit()
         self._stopped: Stopped | None = None
         self.codes: dict[str, Any] = {}  # of the last answer
 
@@ -63,16 +64,15 @@ class _Connection:
         url = httpx2.URL(self.url)
         received = bytearray()
         try:
-            with (
-                httpx2.Client(verify=self._tls, timeout=network.TIMEOUT) as client,
-                client.stream(
-                    "POST",
-                    url.copy_with(host=self._address),
-                    content=body,
-                    headers={"Host": url.netloc.decode(), "Content-Type": "text/plain"},
-                    extensions={"sni_hostname": url.raw_host.decode()},
-                ) as response,
-            ):
+            with self._limit.request(
+                "POST",
+                url.copy_with(host=self._address),
+                self._tls,
+                sni=url.raw_host.decode(),
+                content=body,
+                headers={"Host": url.netloc.decode(), "Content-Type": "text/plain"},
+                timeout=network.TIMEOUT,
+            ) as response:
                 for piece in response.raise_for_status().iter_bytes():
                     received += piece
                     if len(received) > LARGEST_ANSWER:

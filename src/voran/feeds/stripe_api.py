@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from voran import environment
 from voran.core.secrets import unseal
 from voran.errors import Refused
 from voran.feeds.models import Feed
+from voran.feeds.time_limit import TooSlow
 
 if TYPE_CHECKING:
     from stripe import StripeObject
@@ -90,10 +90,12 @@ def checked_key(text: str, *, practice: bool) -> str:
 
 
 class StripeAccount:
-    """The SDK repeats nothing by itself."""
+    """For one piece of work, since all its calls share one time limit. The SDK repeats nothing by itself."""
 
     def __init__(self, feed: Feed) -> None:
         import stripe
+
+        from voran.feeds.stripe_connection import Connection
 
         stripe.enable_telemetry = False
         logging.getLogger("stripe").setLevel(logging.WARNING)  # below that it quotes whole answers
@@ -104,7 +106,7 @@ class StripeAccount:
             key,
             base_addresses={"api": url} if url else {},
             max_network_retries=0,
-            http_client=stripe.RequestsClient(timeout=environment.seconds("VORAN_STRIPE_TIMEOUT", 30)),
+            http_client=Connection(),
         ).v1
 
     def movements(self) -> Iterator[Movement]:
@@ -152,6 +154,8 @@ def _ask(kind: type[Answer], call: Callable[[], "StripeObject"]) -> Answer:
         return msgspec.json.decode(response.body if response else "", type=kind)
     except msgspec.DecodeError:
         raise _garbled() from None
+    except TooSlow as slow:
+        raise StripeFailure(slow.text) from None
     except stripe.StripeError as error:
         failure = _failure(error.http_status, error.user_message or "")
         failure.status, failure.code = error.http_status, (error.error and error.error.type) or ""

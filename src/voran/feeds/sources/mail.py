@@ -19,6 +19,7 @@ from voran.core.secrets import unseal
 from voran.errors import Refused, Unreadable
 from voran.feeds import network
 from voran.feeds.kinds import Mail
+from voran.feeds.time_limit import TimeLimit, Watch
 from voran.feeds.visit import Visit
 from voran.readers import files, mails
 from voran.readers.records import Invoice, Party
@@ -37,12 +38,14 @@ class _Cursor(Struct):
 class _Client(imaplib.IMAP4):
     """Connects to a checked address, and verifies the certificate against the name."""
 
-    def __init__(self, settings: Mail, address: str) -> None:
+    def __init__(self, settings: Mail, address: str, watch: Watch) -> None:
         self._settings, self._address, self._tls = settings, address, network.tls(settings.ca_file)
+        self._watch = watch
         super().__init__(*settings.server, timeout=network.TIMEOUT)
 
     def _create_socket(self, timeout: float) -> socket.socket:
         plain = socket.create_connection((self._address, self.port), timeout)
+        self._watch(plain)
         return plain if self._settings.starttls else self._tls.wrap_socket(plain, server_hostname=self.host)
 
     def read(self, size: int) -> bytes:
@@ -85,10 +88,10 @@ class _Client(imaplib.IMAP4):
 
 
 @contextmanager
-def _opened(visit: Visit, settings: Mail) -> Iterator[_Client]:
+def _opened(visit: Visit, settings: Mail, watch: Watch) -> Iterator[_Client]:
     password = unseal(visit.feed.secret)
     try:
-        client = _Client(settings, visit.address(*settings.server))
+        client = _Client(settings, visit.address(*settings.server), watch)
         try:
             client.log_in(password)
             if client.select(encode_folder(settings.folder).decode(), readonly=True)[0] != "OK":
@@ -106,7 +109,7 @@ def _opened(visit: Visit, settings: Mail) -> Iterator[_Client]:
 def fetch(visit: Visit) -> None:
     settings = msgspec.convert(visit.feed.stored_settings, Mail)
     cursor, own = msgspec.convert(visit.feed.cursor, _Cursor), visit.feed.company.party
-    with _opened(visit, settings) as client:
+    with TimeLimit().watching() as watch, _opened(visit, settings, watch) as client:
         validity = client.number("UIDVALIDITY")
         last = max(client.uids("UID *"), default=0) if client.number("EXISTS") else 0
         if validity != cursor.validity:
