@@ -65,7 +65,7 @@ def _is_time() -> bool:
 def _look_if_wanted(company_id: int) -> None:
     """A slow company is queued again by each pass, and must not take all threads or ask a model twice."""
     with suppress(Busy), exclusive(f"look-{company_id}", wait=0):
-        if sweeping.wanting_a_look().filter(pk=company_id).exists():
+        if sweeping.wants_a_look(company_id):
             sweeping.look_at(company_id)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 from msgspec import Struct
@@ -16,9 +16,7 @@ from voran.core.choices import Channel, Role
 from voran.core.models import Company
 from voran.core.outbox import Urgency
 from voran.errors import Refused
-from voran.feeds.fetching import fetch_due
-from voran.feeds.kinds import INTERVALS
-from voran.feeds.models import Feed
+from voran.feeds.fetching import due_feeds, fetch_due
 from voran.filing import scheduling, tending, waiting
 from voran.filing.models import Run
 from voran.filing.preparing import locked_with_books
@@ -32,6 +30,8 @@ from voran.vat.periods import today
 
 log = logging.getLogger(__name__)
 AFTER_A_FAILURE = timedelta(minutes=5)
+SHORTEST_REST = timedelta(minutes=1)  # for a feed's or a refund's sake; a watched folder is always due
+GOES_FIRST_FOR = timedelta(minutes=30)  # no longer, or sends that a stopped gateway holds up could fill every pass
 LONGEST_REST = timedelta(hours=26)  # a daily cron job stays within it
 
 
@@ -65,76 +65,97 @@ def failure_of(company_id: int) -> str:
 
 def sweep(*, now: bool = False) -> Swept:
     """With `now`, the waiting times before settling and retrying are skipped."""
-    failures = {company_id: look_at(company_id, now=now) for company_id in begin_pass(now=now)}
+    failures = {company_id: look_at(company_id, now=now) for company_id in begin_pass(now=now, rest=timedelta(0))}
     sent = sum(notifying.deliver(target_id, now=now) for target_id in notifying.due_targets(now=now))
     return Swept(len(failures), sent, {company_id: text for company_id, text in failures.items() if text})
 
 
-def begin_pass(*, now: bool = False, most: int | None = None) -> list[int]:
+def begin_pass(*, now: bool = False, most: int | None = None, rest: timedelta = SHORTEST_REST) -> list[int]:
     """The companies that need a look: first those with a return to send, then those that have waited longest."""
+    moment = timezone.now()
     Sweep.objects.bulk_create(
-        [Sweep(pk=1, at=timezone.now())], update_conflicts=True, update_fields=["at"], unique_fields=["id"]
+        [Sweep(pk=1, at=moment)], update_conflicts=True, update_fields=["at"], unique_fields=["id"]
     )
-    leaving = Run.objects.filter(state__in=(State.APPROVED, State.SUBMITTING), dropped=False)
+    leaving = Run.objects.filter(
+        state__in=(State.APPROVED, State.SUBMITTING), state_since__gt=moment - GOES_FIRST_FOR, dropped=False
+    )
     sends = Q(pk__in=leaving.exclude(channel=Channel.PORTAL).values("company_id"))
-    ranked = wanting_a_look(now=now).alias(rank=Case(When(sends, then=0), default=1))
+    ranked = wanting_a_look(now=now, rest=rest).alias(rank=Case(When(sends, then=0), default=1))
     return list(ranked.order_by("rank", F("look__at").asc(nulls_first=True), "pk").values_list("pk", flat=True)[:most])
 
 
-def wanting_a_look(*, now: bool = False) -> QuerySet[Company]:
-    """It reads no books. Whether a feed or a refund really is due, their own packages decide."""
-    moment, may_be_due = timezone.now(), Q(tried_at=None)
-    for kind, intervals in INTERVALS.items():
-        may_be_due |= Q(kind=kind, tried_at__lte=moment - min(intervals))
-    feeds = Feed.objects.filter(may_be_due, held=False)
+def wanting_a_look(*, now: bool = False, rest: timedelta = SHORTEST_REST) -> QuerySet[Company]:
+    """It reads no books."""
+    moment = timezone.now()
     refunds = Refund.objects.filter(Q(check_at__isnull=False) if now else Q(check_at__lte=moment))
-    resting = Q(again_at=None) if now else Q(again_at=None) | Q(again_at__gt=moment)
+    outside_work = Q(pk__in=due_feeds().values("company_id")) | Q(pk__in=refunds.values("company_id"))
+    return Company.objects.filter(_has_changed(now=now) | (outside_work & Q(look__at__lte=moment - rest)))
+
+
+def wants_a_look(company_id: int) -> bool:
+    """The first question is the cheaper one, and mostly settles it."""
+    changed = Company.objects.filter(_has_changed(), pk=company_id)
+    return changed.exists() or wanting_a_look().filter(pk=company_id).exists()
+
+
+def _has_changed(*, now: bool = False) -> Q:
+    """Since its last look; or its pause is over."""
+    resting = Q(again_at=None) if now else Q(again_at=None) | Q(again_at__gt=timezone.now())
     unchanged = Look.objects.filter(
-        company=OuterRef("pk"), audit_head=OuterRef("audit_head"), revised_at=OuterRef("revised_at"), day=today()
+        resting,
+        company=OuterRef("pk"),
+        audit_head=OuterRef("audit_head"),
+        revised_at=OuterRef("revised_at"),
+        day=today(),
     )
-    outside_work = Q(pk__in=feeds.values("company_id")) | Q(pk__in=refunds.values("company_id"))
-    return Company.objects.filter(~Exists(unchanged.filter(resting)) | outside_work)
+    return ~Q(Exists(unchanged))
 
 
 def look_at(company_id: int, *, now: bool = False) -> str:
     """Returns what went wrong. One step's failure stops neither the other steps nor other companies."""
-    failures: list[str] = []
-    with _noting(failures, company_id):
-        _look_at(Access.of_voran(company_id), now, failures)
-    return " ".join(dict.fromkeys(failures))
+    access, failures, day = Access.of_voran(company_id), _Failures(company_id), today()
+    with failures.noting():
+        before = access.company()
+        with failures.noting():
+            _work(access, before, failures, now=now)
+        with locked(access, Role.BOOKKEEPER) as company:
+            _conclude(company, before, day, failures)
+    return failures.text
 
 
-def _look_at(access: Access, now: bool, failures: list[str]) -> None:
-    before, day = access.company(), today()
+def _work(access: Access, before: Company, failures: "_Failures", *, now: bool) -> None:
     for run in tending.open_runs(before):
-        with _noting(failures, before.pk):
+        with failures.noting():
             tending.settle(access, run, now=now)
-    with _noting(failures, before.pk):
+    with failures.noting():
         fetch_due(access)
-    with _noting(failures, before.pk):
+    with failures.noting():
         sweep_refunds(access, now=now)
-    with _noting(failures, before.pk):
+    with failures.noting():
         _schedule(access)
     for run in tending.runs_to_tend(access.company()):
-        with _noting(failures, before.pk):
+        with failures.noting():
             tending.tend(access, run, now=now)
-    with locked(access, Role.BOOKKEEPER) as company:
-        _conclude(company, before, day, " ".join(dict.fromkeys(failures)))
 
 
-def _conclude(company: Company, before: Company, day: date, failure: str) -> None:
+def _conclude(company: Company, before: Company, day: date, failures: "_Failures") -> None:
     """Reminds of what waits, and notes what was seen: as it was before the look, where anything is left to do."""
-    runs, pauses = tending.runs_to_tend(company), [AFTER_A_FAILURE] if failure else []
-    for run in runs:
-        if run.state != State.FILED:
-            waiting.remind(company, run)
-            pauses += filter(None, [tending.pause(run)])
-    if failure:
+    seen, pauses = before, list[timedelta]()
+    # Without its note a company would come first in every pass, and its failure would show nowhere.
+    with failures.noting(), transaction.atomic():
+        runs = tending.runs_to_tend(company)
+        for run in runs:
+            if run.state != State.FILED:
+                waiting.remind(company, run)
+                pauses += filter(None, [tending.pause(run)])
+        if not any(tending.is_behind(company, run) for run in runs):
+            seen = company
+    if failures.text:
+        pauses.append(AFTER_A_FAILURE)
         text = say("Voran could not do all of its work for this company. Run: voran doctor")
         outbox.tell(company, f"sweep failed {day}", text, Urgency.FAILURE)
-    seen = before if any(tending.is_behind(company, run) for run in runs) else company
     fields = {"at": timezone.now(), "audit_head": seen.audit_head, "revised_at": before.revised_at, "day": day}
-    fields |= {"again_at": timezone.now() + min(pauses) if pauses else None, "failure": failure}
+    fields |= {"again_at": timezone.now() + min(pauses) if pauses else None, "failure": failures.text}
     Look.objects.bulk_create(
         [Look(company=company, **fields)], update_conflicts=True, update_fields=fields, unique_fields=["company"]
     )
@@ -153,15 +174,25 @@ def is_outage(error: Exception) -> bool:
     return isinstance(error, OperationalError | InterfaceError) and not is_connected
 
 
-@contextmanager
-def _noting(failures: list[str], company_id: int) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        failures.append(str(refusal))
-    except Exception as error:
-        if is_outage(error):
-            raise
-        log.exception("The sweep of company %s met an error.", company_id)
-        failures.append(str(say("An error of the type {type} is in the sweeper's log.", type=type(error).__name__)))
-        connection.close_if_unusable_or_obsolete()
+class _Failures:
+    """Those of one look."""
+
+    def __init__(self, company_id: int) -> None:
+        self._company_id, self._sentences = company_id, list[str]()
+
+    @property
+    def text(self) -> str:
+        return " ".join(dict.fromkeys(self._sentences))
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            self._sentences.append(str(refusal))
+        except Exception as error:
+            if is_outage(error):
+                raise
+            log.exception("The sweep of company %s met an error.", self._company_id)
+            text = say("An error of the type {type} is in the sweeper's log.", type=type(error).__name__)
+            self._sentences.append(str(text))
