@@ -14,6 +14,7 @@ from voran.errors import Unreadable
 from voran.readers import limits
 from voran.readers.files import read
 from voran.readers.glance import glance
+from voran.readers.html import html_text
 from voran.readers.kinds import Kind, kind_of
 from voran.readers.summary import summary
 
@@ -79,6 +80,18 @@ def test_empty_lines_count_toward_the_limit_of_rows(monkeypatch, text):
 def test_attributes_count_like_elements(monkeypatch, data):
     monkeypatch.setattr(limits, "XML_NODES", 10)
     assert "more than 10 elements" in refusal(data)
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("", ""),
+        ('<meta charset="latin1"><p>Gr&ouml;ße\n 5 &lt; 7<br>zwei</p></html>drei', "Größe 5 < 7\nzwei\ndrei"),
+        ("<!-- x --><script>a<b</script><tr><td>Summe<td><b>5</b>,00", "Summe  5,00"),
+    ],
+)
+def test_html_becomes_lines_of_text(html, text):
+    assert html_text(html) == text
 
 
 def test_a_glance_shows_the_titles_of_a_table_and_nothing_of_other_files():

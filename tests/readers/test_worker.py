@@ -26,6 +26,14 @@ def test_a_death_is_a_refusal_and_the_next_call_works(call, monkeypatch):
     assert worker.isolated(abs, -1) == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_cap_on_memory_holds_for_one_call():
+    with pytest.raises(Unreadable, match="ran out of memory"):
+        worker.isolated(bytearray, 60 * limits.MEGABYTE, memory=50 * limits.MEGABYTE)
+    assert worker.isolated(abs, -1, memory=limits.MEGABYTE) == 1
+    assert worker.isolated(len, bytes(60 * limits.MEGABYTE)) == 60 * limits.MEGABYTE
+
+
 def test_a_bug_is_named():
     with pytest.raises(Unreadable, match="ZeroDivisionError"):
         worker.isolated(divmod, 1, 0)

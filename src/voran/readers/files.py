@@ -42,7 +42,7 @@ def read(
 
             return _read_prose(body(data), own)
         case Kind.HTML:
-            from voran.readers.mails import html_text
+            from voran.readers.html import html_text
 
             return _read_prose(html_text(as_utf8(data).decode()), own)
         case Kind.OTHER_ARCHIVE:

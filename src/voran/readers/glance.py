@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from voran.errors import Unreadable
+from voran.readers import limits
+from voran.readers.containers import unpacked_size
 from voran.readers.files import as_utf8
 from voran.readers.kinds import Kind, kind_of
 from voran.readers.pages import page_count
@@ -25,7 +27,7 @@ def glance(data: bytes) -> Glance:
         if kind is Kind.PAGES:
             return Glance(page_count(data))
         if kind is Kind.OFFICE:
-            return isolated(_workbook, data)
+            return isolated(_workbook, data, memory=limits.workbook_memory(unpacked_size(data)))
         return _table(csv_sheets(as_utf8(data))[0]) if kind is Kind.TEXT else Glance()
     except Unreadable:
         return Glance()

@@ -6,20 +6,26 @@ FILE_BYTES = 512 * MEGABYTE
 ROWS = 2_000_000  # the lines of a text file, or the rows of a sheet
 COLUMNS = 1000
 WORKBOOK_BYTES = 512 * MEGABYTE  # unpacked
-WORKBOOK_CELLS = 25_000_000
+WORKBOOK_CELLS = 5_000_000  # or one for each 10 bytes, so that mainly the empty ones are limited
 ZIP_MEMBERS = 100_000  # of one file, with those of the ZIPs and mails inside it
 ZIP_BYTES = 4096 * MEGABYTE  # likewise, unpacked
 ZIP_DEPTH = 5
 ZIP_RATIO = 100
-ANY_RATIO_BYTES = 32 * MEGABYTE  # so much may be packed as tightly as it can be
+ANY_RATIO_BYTES = 16 * MEGABYTE  # so much may be packed as tightly as it can be
 MAIL_PARTS = 1000
 TEXT_CHARACTERS = 1_000_000  # of a receipt that is a mail or plain text
 XML_BYTES = 256 * MEGABYTE
 XML_DEPTH = 64
-XML_NODES = 2_000_000  # elements and attributes in memory at once; each takes up to 350 bytes, however short it is
+XML_NODES = 1_000_000  # elements and attributes in memory at once; each takes up to 500 bytes, however short it is
 TAX_RATES = 100  # of an e-invoice
 PDF_PAGES = 500
 PDF_CHARACTERS = 3_000_000
 SCANNED_PAGES = 40
 READING_SECONDS = 600  # for one PDF, picture or workbook
+READING_BYTES = 4096 * MEGABYTE  # of memory, for one PDF or picture
 PIXELS = 120_000_000
+
+
+def workbook_memory(unpacked: int) -> int:
+    """A few bytes can tell a workbook's reader to repeat a cell or a long text without end."""
+    return 512 * MEGABYTE + 10 * min(unpacked, WORKBOOK_BYTES)

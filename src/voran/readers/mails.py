@@ -1,4 +1,4 @@
-"""A saved mail's attachments and body, and the text of an HTML page."""
+"""A saved mail's attachments and body."""
 
 import mimetypes
 import re
@@ -7,25 +7,26 @@ from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
-from html.parser import HTMLParser
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 from voran.errors import Unreadable
 from voran.readers import limits
+from voran.readers.html import html_text
 
 _LOGO_BYTES = 50_000  # a legible photo of a receipt is larger
-_LONGEST_HEADER = 2000
+_LONGEST_HEADER = 1000
 _NEXT_MAIL = re.compile(rb"\n(?=From \S{1,200} [^\n]{0,60}\d\d:\d\d[^\n]{0,60}\n[\w-]{1,60}:)")
 _NO_DOCUMENTS = re.compile(r"pkcs7-signature|pgp-(?:signature|keys)|vcard|calendar|/ics$|delivery-status|image/gif")
-_BLOCKS = frozenset({"br", "p", "div", "tr", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6", "hr"})
 # What the standard library raises on malformed headers and unknown character sets.
 _MALFORMED = (LookupError, ValueError, AttributeError, TypeError, RecursionError)
 
 
 class _ShortHeaders(HeaderRegistry):
-    """The time to parse a header grows with the square of its length."""
+    """The time to parse a header grows with the square of its length, and each look at it parses it again."""
 
+    @lru_cache(maxsize=100)  # noqa: B019 (there is one registry)
     def __call__(self, name: str, value: Any) -> BaseHeader:
         return super().__call__(name, value[:_LONGEST_HEADER])
 
@@ -85,29 +86,3 @@ def body(data: bytes) -> str:
         return "\n".join([str(mail.get("From", "")), str(mail.get("Subject", "")), text])
     except _MALFORMED as error:
         raise _damaged() from error
-
-
-class _Text(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self.hidden = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.hidden = tag in ("style", "script")
-        self.pieces.append("\n" if tag in _BLOCKS else "  " if tag in ("td", "th") else "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self.hidden = False
-        self.pieces.append("\n" if tag in _BLOCKS else "")
-
-    def handle_data(self, data: str) -> None:
-        if not self.hidden:
-            self.pieces.append(re.sub(r"\s+", " ", data))
-
-
-def html_text(html: str) -> str:
-    parser = _Text()
-    parser.feed(html)
-    parser.close()
-    return "\n".join(filter(None, map(str.strip, "".join(parser.pieces).splitlines())))

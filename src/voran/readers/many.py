@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from voran.errors import Refused, Unreadable
 from voran.readers import files, limits
-from voran.readers.containers import is_litter
+from voran.readers.containers import is_litter, unpacked_size
 from voran.readers.kinds import Kind, kind_of
 from voran.readers.records import Party, Record
 from voran.text import Text, say
@@ -84,11 +84,13 @@ def read_all(
         end_idle(keep=1)
 
 
-def _read_apart(threads: int, *file: Any) -> Outcome:
+def _read_apart(threads: int, name: str, data: bytes, *settings: Any) -> Outcome:
     from voran.readers.worker import isolated
 
     try:
-        return isolated(_read_with_threads, threads, *file)
+        if kind_of(data) is Kind.OFFICE:
+            return isolated(_read_one, name, data, *settings, memory=limits.workbook_memory(unpacked_size(data)))
+        return isolated(_read_with_threads, threads, name, data, *settings)
     except Unreadable as error:
         return Outcome(problem=error.text)
 

@@ -27,17 +27,21 @@ _FILLED_CELL = re.compile(rb'<(?:\w{1,9}:)?c [^<>]{0,99}?\br="([A-Z]{1,3})(\d{1,
 
 def worksheets(data: bytes) -> Iterator[list[Sheet]]:
     """For each worksheet, the ways to read it, the likeliest first."""
-    cells = 0
+    size = unpacked_size(data)
+    if size > limits.WORKBOOK_BYTES:
+        raise _too_large()
+    check_ratio(len(data), size)
+    cells_left = max(limits.WORKBOOK_CELLS, size // 10)
     with _damage_refused():
         if data.startswith(b"PK"):
-            _check_extent(data)
+            _check_extent(data, cells_left)
         book = load_workbook(io.BytesIO(data))
     for name in [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]:
         with _damage_refused():
             grid, merged = _load(book, name)
             height, width = (last + 1 for last in grid.end or (0, 0))
-            cells += height * width
-            if cells > limits.WORKBOOK_CELLS:
+            cells_left -= height * width
+            if cells_left < 0:
                 raise _too_large()
             check_rows(height)
             sheet = _sheet(grid, merged)
@@ -62,18 +66,15 @@ def _too_large() -> Unreadable:
     return Unreadable("The workbook is too large, or has a stray cell far from the table. Save the table as CSV.")
 
 
-def _check_extent(data: bytes) -> None:
+def _check_extent(data: bytes, most_cells: int) -> None:
     """calamine reserves memory for the whole rectangle around the filled cells, and aborts if there is none."""
-    if (size := unpacked_size(data)) > limits.WORKBOOK_BYTES:
-        raise _too_large()
-    check_ratio(len(data), size)
     archive = open_zip(data)
     for member in archive.infolist():
         letters, height = b"", 0
         for cell in _FILLED_CELL.finditer(unzip(archive, member)):
             letters, height = max(letters, cell[1].rjust(3, b"@")), max(height, int(cell[2]))
         width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
-        if width * height > limits.WORKBOOK_CELLS:
+        if width * height > most_cells:
             raise _too_large()
 
 

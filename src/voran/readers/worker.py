@@ -12,6 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from voran.errors import Unreadable
@@ -24,7 +25,8 @@ class _Worker:
     def __init__(self) -> None:
         # -P keeps the current folder, which may hold anyone's files, off the module path.
         command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        environment = os.environ | {"RUST_BACKTRACE": "0"}  # writing one can hang when there is no memory
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
 
     def ask(self, request: object) -> Any:
         requests, answers = cast("IO[bytes]", self.process.stdin), cast("IO[bytes]", self.process.stdout)
@@ -40,11 +42,11 @@ class _Worker:
 _idle: dict[int, list[_Worker]] = defaultdict(list)  # by process ID, since a fork must not share them
 
 
-def isolated(function: Callable[..., Result], *args: object) -> Result:
-    """The function's result, or `Unreadable`."""
+def isolated(function: Callable[..., Result], *args: object, memory: int = limits.READING_BYTES) -> Result:
+    """The function's result, or `Unreadable`. On Linux, it can take so many bytes of `memory` at most."""
     worker = _idle_worker() or _Worker()
     try:
-        answer = worker.ask((limits.READING_SECONDS, function, args))
+        answer = worker.ask((limits.READING_SECONDS, memory, function, args))
     except (OSError, EOFError, pickle.UnpicklingError) as error:
         worker.end()
         raise Unreadable(
@@ -78,11 +80,25 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libraries may print
     while True:
-        seconds, function, args = pickle.load(sys.stdin.buffer)
+        _allow(limits.READING_BYTES)
+        seconds, memory, function, args = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(seconds, exit=True)
+        _allow(memory)
         pickle.dump(_answer(function, args), answers)
         answers.flush()
         faulthandler.cancel_dump_traceback_later()
+
+
+def _allow(memory: int) -> None:
+    """On top of what earlier files have left in use, such as the OCR models."""
+    if sys.platform == "linux":
+        import resource
+
+        wanted = memory + int(Path("/proc/self/statm").read_bytes().split()[5]) * resource.getpagesize()
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(
+            resource.RLIMIT_DATA, (wanted if hard == resource.RLIM_INFINITY else min(wanted, hard), hard)
+        )
 
 
 def _answer(function: Callable[..., object], args: tuple[object, ...]) -> object:
