@@ -59,9 +59,13 @@ def report_printed():
         photos = [
             (case, saved(photograph(pdf, case.name), quality=60)) for case, pdf in pairs if "photo" in case.styles
         ]
-        print(f"{name} batch, PDFs: {score(reading(*pair) for pair in pairs)}")
-        print(f"{name} batch, photos: {score(reading(*pair) for pair in photos)}")
-        print(f"{name} batch, treatments: {score(treatment(*pair) for pair in pairs if pair[0].treatments != '?')}")
+        results = {
+            "PDFs": [reading(*pair) for pair in pairs],
+            "photos": [reading(*pair) for pair in photos],
+            "treatments": [treatment(*pair) for pair in pairs if pair[0].treatments != "?"],
+        }
+        for kind in filter(results.get, results):
+            print(f"{name} batch, {kind}: {score(results[kind])}")
 
 
 def main():
