@@ -1,10 +1,12 @@
 """The log of the servers and the sweep, on standard error. With VORAN_LOG=json, a JSON line for each event.
 
 Events hold numbers, states and the names of routes. They hold no figures, names, paths or secrets.
+The traceback of a bug may quote the data that it met.
 """
 
 import logging
 import os
+import time
 
 from voran.errors import Refused
 
@@ -26,6 +28,21 @@ def start() -> None:
         raise Refused("VORAN_LOG must be text or json.")
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
+
+
+def once_a_minute(*loggers: str) -> None:
+    """These leave out a message that they have just written about the same type of error."""
+    written: dict[object, float] = {}
+
+    def is_news(record: logging.LogRecord) -> bool:
+        key, now = (record.msg, record.exc_info and record.exc_info[0]), time.monotonic()
+        if key in written and now - written[key] < 60:
+            return False
+        written[key] = now
+        return True
+
+    for name in loggers:
+        logging.getLogger(name).addFilter(is_news)
 
 
 def event(name: str, /, **facts: object) -> None:

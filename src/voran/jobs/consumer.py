@@ -19,7 +19,7 @@ from voran.jobs import notifying, sweeping
 
 log = logging.getLogger(__name__)
 THREADS = 4
-BETWEEN_PASSES = timedelta(seconds=10)
+BETWEEN_PASSES, SHORTEST_PAUSE = timedelta(seconds=10), timedelta(seconds=1)
 MOST_IN_A_PASS = 500  # so that an approved return waits for no more looks than these
 SECONDS_TO_FINISH = 10
 
@@ -27,6 +27,8 @@ SECONDS_TO_FINISH = 10
 def consume(threads: int = THREADS) -> None:
     """Runs until a signal ends it. It needs the main thread."""
     logs.start()
+    # While the database is away, each thread would write a traceback a second.
+    logs.once_a_minute(__name__, "huey.consumer.Worker", "huey.consumer.Scheduler")
     with exclusive("queue"):  # workers that start together would each create its tables
         huey = _queue()
     look = huey.task(name="look_at")(_surviving()(_look_if_wanted))
@@ -35,13 +37,16 @@ def consume(threads: int = THREADS) -> None:
     def come_round() -> None:
         more_to_come = False
         while True:
+            pause = SHORTEST_PAUSE
             with _surviving():
-                if not huey.pending_count() and (more_to_come or _is_time()):
+                if not more_to_come and (left := _until_the_next_pass()):
+                    pause = left
+                elif not huey.pending_count():
                     companies = sweeping.begin_pass(most=MOST_IN_A_PASS)
                     more_to_come = len(companies) == MOST_IN_A_PASS
                     look.map(companies)
                     deliver.map(notifying.due_targets())
-            time.sleep(1)
+            time.sleep(pause.total_seconds())
 
     connection.close()
     threading.Thread(target=come_round, daemon=True).start()
@@ -56,10 +61,12 @@ def _queue() -> Huey:
     return PostgresHuey("voran", dsn=os.environ["VORAN_DATABASE_URL"], results=False)
 
 
-def _is_time() -> bool:
-    """Whichever worker sees it first begins the pass. A clock that was set back must not stop them all."""
+def _until_the_next_pass() -> timedelta | None:
+    """None if it is due. Whichever worker sees that first begins it. A clock that was set back must not stop all."""
     last = sweeping.last_sweep()
-    return last is None or abs(timezone.now() - last) >= BETWEEN_PASSES
+    if last is None or (since := abs(timezone.now() - last)) >= BETWEEN_PASSES:
+        return None
+    return BETWEEN_PASSES - since
 
 
 def _look_if_wanted(company_id: int) -> None:
