@@ -147,6 +147,13 @@ def test_a_restore_that_breaks_off_changes_nothing(home, file, monkeypatch):
     assert (firm.company.audit_head, verifying.verify(firm.access).faults) == (head, [])
 
 
+def test_a_backup_from_another_file_store_does_not_pass_for_whole(home, file, tmp_path):
+    trader()
+    (home / "files").rename(tmp_path / "elsewhere")
+    assert "The backup is not whole" in voran("backup", file, status=1)
+    assert file.exists()
+
+
 def test_a_backup_names_a_damaged_file_and_overwrites_no_other(home, file):
     trader()
     (stored,) = Path(storages.location()).glob("*/*")

@@ -19,15 +19,20 @@ def backup(path: Annotated[Path, typer.Argument(help=words("The file or folder."
     open_database(settings=_ALL_TABLES)
     from django.utils import timezone
 
+    from voran.core import storages
     from voran.core.backup import backup
+    from voran.jobs.health import missing_files
 
     path = (path / f"voran-{timezone.localtime():%Y-%m-%d-%H%M%S}.zip" if path.is_dir() else path).absolute()
-    damaged = backup(path)
+    damaged, missing = backup(path), missing_files()
     text = say("Wrote {path}. It is not encrypted, so keep it safe.", path=path)
     output.done({"file": str(path), "damaged": damaged}, text)
     for digest in damaged:
         output.complain(say("The stored file {digest} was changed, and is left out.", digest=digest))
-    if damaged:
+    if missing:  # as when cron lacks the server's VORAN_FILES_URL
+        place = storages.location()
+        output.complain(say("The backup is not whole. Is {place} the file store? {cause}", place=place, cause=missing))
+    if damaged or missing:
         raise typer.Exit(REFUSED)
 
 

@@ -34,22 +34,25 @@ def findings() -> list[Finding]:
 def _files() -> Iterator[Finding]:
     free = shutil.disk_usage(home()).free
     yield free >= LEAST_FREE, say("{folder} has {free} MB free.", folder=home(), free=free // 2**20)
-    missing = set(Source.objects.values_list("sha256", flat=True).distinct())
     try:
         storages.try_writing()
-        missing.difference_update(files.digests())
+        missing = missing_files()
     except (OSError, Refused) as error:
         yield False, say("{place} cannot be written: {cause}", place=storages.location(), cause=error)
         return
-    if missing:
-        text = say_count(
-            "{count} imported file is missing. Import it again.",
-            "{count} imported files are missing. Import them again.",
-            len(missing),
-        )
-        yield False, text
-    else:
-        yield True, say("All imported files are there. “voran verify” checks their content.")
+    yield not missing, missing or say("All imported files are there. “voran verify” checks their content.")
+
+
+def missing_files() -> Text | None:
+    missing = set(Source.objects.values_list("sha256", flat=True).distinct())
+    missing.difference_update(files.digests())
+    if not missing:
+        return None
+    return say_count(
+        "{count} imported file is missing. Import it again.",
+        "{count} imported files are missing. Import them again.",
+        len(missing),
+    )
 
 
 def require_the_shared_files() -> None:
