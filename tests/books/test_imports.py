@@ -91,6 +91,15 @@ def test_an_export_of_the_whole_day_adds_nothing_to_those_that_continue_each_oth
     assert amounts(firm).count(119_00) == 3
 
 
+@pytest.mark.parametrize("note", "abcdefgh")  # it changes the digests, and so the order of the exports
+def test_a_copy_does_not_continue_exports_whose_balance_has_come_back(firm, note):
+    firm.take(with_balances("1000.00", (*EARLIER[:3], note), OTHER_SALE))
+    firm.take(with_balances("338.00", SALE))
+    firm.take(with_balances("457.00", ("2026-08-05", "-119.00", "Meier", note)))
+    firm.take(with_balances("338.00", SALE) + b"\n")
+    assert amounts(firm) == [-900_00, -119_00, 119_00, 238_00]
+
+
 def test_a_repeated_day_whose_rows_cancel_out_continues_nothing(firm):
     refund = ("2026-08-05", "-119.00", "Müller", "Zurück")
     firm.take(with_balances("1000.00", EARLIER, SALE, refund))

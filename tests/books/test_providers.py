@@ -55,10 +55,12 @@ def test_a_payout_booked_as_a_sale_conflicts_with_the_report(firm):
     assert firm.tasks()["vat_conflict"] == [payout]
 
 
-def test_the_providers_own_invoice_takes_over_from_its_fees(firm):
+@pytest.mark.parametrize("settled", [True, False])
+def test_the_providers_own_invoice_takes_over_from_its_fees(firm, settled):
     stripe(firm)
     shop_rule(firm)
-    standing.set_fees(firm.access, "stripe", "purchase-eu-service")
+    if settled:
+        standing.set_fees(firm.access, "stripe", "purchase-eu-service")
     seller = Party(
         name="Stripe Payments Europe Ltd", address=EU_SUPPLIER.address, country="IE", vat_id=EU_SUPPLIER.vat_id
     )

@@ -9,7 +9,7 @@ from datetime import date
 from msgspec import structs
 
 from voran.books.decisions import AccountUse, AssignFile, Booking, Match
-from voran.books.ledger import PROVIDERS, Account, Books, Export, Transaction
+from voran.books.ledger import PROVIDERS, Account, Books, Export, Transaction, is_iban
 from voran.books.repeats import payments, sightings
 from voran.readers.records import Statement
 from voran.vat.periods import BY_DAY
@@ -18,10 +18,6 @@ from voran.vat.periods import BY_DAY
 _RICHNESS = {"camt": 0, "csv": 1, "xlsx": 1}
 _UNNAMED = "~"
 _ROWS_TO_RECOGNISE_AN_ACCOUNT = 3
-
-
-def is_iban(account: str) -> bool:
-    return bool(re.fullmatch(r"[A-Z]{2}[0-9]{2}[0-9A-Z]{11,30}", account))
 
 
 def gather(books: Books) -> None:

@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from voran.books.accounts import is_iban
-from voran.books.ledger import Account, Export, Transaction
+from voran.books.ledger import Account, Export, Transaction, is_iban
 from voran.readers.records import Discrepancy
 from voran.vat.periods import between, month_end
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from voran.books.amounts import in_proportion
 from voran.books.concerns import BlockerType, Concern
 from voran.books.decisions import Figure, ProviderFees
-from voran.books.ledger import Basis, Books, Document, Transaction, Verdict
+from voran.books.ledger import Account, Basis, Books, Document, Transaction, Verdict
 from voran.books.rates import missing_rate
 from voran.books.transfers import provider_named
 from voran.readers.records import InvoiceKind, Role
@@ -167,19 +167,24 @@ def fee_of(transaction: Transaction) -> int:
     return transaction.detail.fee if transaction.detail else 0
 
 
+def invoiced_months(books: Books, account: Account) -> set[date]:
+    """The first days of those for which the provider's own invoice is in the books."""
+    return {
+        day.replace(day=1)
+        for document in books.documents
+        if document.counts
+        and provider_named(document.party.name) == account.exports[0].statement.format
+        and (day := document.invoice.supplied or document.invoice.issued)
+    }
+
+
 def _of_fees(books: Books) -> Iterator[Entry]:
     """A provider's fees are a purchase, unless its own invoice for that month is in the books."""
     treatments = {each.account: each.treatment for each in books.decisions.bodies(ProviderFees)}
     for account in books.accounts.values():
         if treatments.get(account.key) not in _COUNTED_WITHOUT_DOCUMENT:
             continue
-        invoiced = {
-            day.replace(day=1)
-            for document in books.documents
-            if document.counts
-            and provider_named(document.party.name) == account.exports[0].statement.format
-            and (day := document.invoice.supplied or document.invoice.issued)
-        }
+        invoiced = invoiced_months(books, account)
         for transaction in account.transactions:
             fee = fee_of(transaction)
             if fee and transaction.day.replace(day=1) not in invoiced and (euros := in_euros(books, transaction, fee)):

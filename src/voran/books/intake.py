@@ -10,9 +10,8 @@ from django.db.models import F, Max, Q
 from msgspec import Struct
 
 from voran.books import store
-from voran.books.accounts import is_iban
 from voran.books.decisions import AssignFile, Body, Columns, Hold, RemoveFile, Sender, Undo
-from voran.books.evidence import PAGES
+from voran.books.ledger import is_iban
 from voran.books.models import Reading, Source
 from voran.books.readings import Unread, encode
 from voran.core import audit, files
@@ -192,13 +191,21 @@ def _store(company: Company, access: Access, step: list[_File]) -> list[Taken]:
     named = set(Source.objects.filter(company=company, sha256__in=digests).values_list("sha256", "name"))
     sources = list(dict.fromkeys(each for file in step if (each := (file.sha256, file.name)) not in named))
     Source.objects.bulk_create(Source(company=company, sha256=sha256, name=name) for sha256, name in sources)
-    if pages := [(row, each, took) for row, each, took in new if isinstance(each, Invoice) and each.source in PAGES]:
-        from voran.books.proposing.pages import pass_gates
-
-        pass_gates(company, access, pages)
+    if invoices := [(row, each, seconds) for row, each, seconds in new if isinstance(each, Invoice)]:
+        _pass_gates(company, access, invoices)
     if sources or new:
         append_readings(company, access, [reading for reading, _, _ in new], sources)
     return taken
+
+
+def _pass_gates(company: Company, access: Access, invoices: list[tuple[Reading, Invoice, float]]) -> None:
+    """What was read from a page is a machine's proposal. An e-invoice is none."""
+    from voran.books.evidence import PAGES
+
+    if pages := [(row, invoice, seconds) for row, invoice, seconds in invoices if invoice.source in PAGES]:
+        from voran.books.proposing.pages import pass_gates
+
+        pass_gates(company, access, pages)
 
 
 def append_readings(

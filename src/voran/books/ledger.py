@@ -1,5 +1,6 @@
 """The books in memory: the records, with what was worked out about each."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -156,6 +157,10 @@ class Document(Struct, kw_only=True, eq=False):
     @property
     def is_neutral(self) -> bool:
         return all(TREATMENTS[name].side is Side.NEUTRAL for name in self.treatments)
+
+
+def is_iban(account: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z]{2}[0-9]{2}[0-9A-Z]{11,30}", account))
 
 
 class Export(Struct):

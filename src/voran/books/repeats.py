@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import accumulate
 from operator import attrgetter
 
 from msgspec import Struct
@@ -93,7 +94,9 @@ def _chained(seen: list[Sighting]) -> list[Sighting]:
 def _extends(chain: list[Sighting], other: list[Sighting]) -> bool:
     if not other or other is chain or not continues(chain[-1], other[0]):
         return False
-    return sum(each.cents for each in chain) != 0  # else the other may start the day over
+    # Of two exports that open with the same balance on one day, one may repeat the other.
+    openings = list(accumulate((each.cents for each in [*chain, *other][:-1]), initial=0))
+    return len(set(openings)) == len(openings)
 
 
 def _place(sighting: Sighting, rows: list[Transaction], known: list[_Payment], named: bool) -> None:

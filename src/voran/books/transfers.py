@@ -29,6 +29,7 @@ _RETURN_KIND = re.compile(
 _RETURN = re.compile(
     r"r(?:ü|ue)ck(?:lastschr|belast)|ls r(?:ü|ue)ck|retoure sepa|returned (?:direct|pay)", re.IGNORECASE
 )
+_PURCHASE_REFUND = re.compile(r"erstattung|refund|ihr einkauf bei", re.IGNORECASE)
 _SETTLEMENT = re.compile(
     r"ausgleich|abrechnung|lastschrift|einzug|(?:ue|u)berweisung|zahlung erhalten|payment received"
 )
@@ -84,6 +85,8 @@ def refunded_sales(books: Books) -> Iterator[tuple[Transaction, Transaction]]:
 def unexplained(transaction: Transaction) -> Verdict | None:
     """A sum that stands for many payments, which only another file can show."""
     if transaction.cents > 0 and not transaction.role and (provider := provider_of(transaction)):
+        if _PURCHASE_REFUND.search(transaction.purpose):
+            return None
         if provider in PROVIDERS:
             return _REPORT_MISSING
         reason = say(

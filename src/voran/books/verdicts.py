@@ -51,6 +51,7 @@ def _book(books: Books, transaction: Transaction, booking: Decision[Booking], ma
         theirs = {name for document in documents for name in document.treatments}
         seen_since = max(match.number if match else 0, *(each.decision for each in documents if each.booked), 0)
         agreed = not theirs or {*theirs, *before.treatments} >= set(booked.treatments)
+        agreed = agreed or (booked.treatments in (["no-vat"], ["ignore"]) and _is_paid_back(books, transaction))
         if not agreed and seen_since < booking.number and not before.concern:
             reason = say(
                 "It was booked as {booked}, but it pays {document}, which is {treatments}.",
@@ -68,6 +69,14 @@ def _book(books: Books, transaction: Transaction, booking: Decision[Booking], ma
         transaction.verdict = structs.replace(before, concern=concern)
     else:
         transaction.verdict = booked
+
+
+def _is_paid_back(books: Books, transaction: Transaction) -> bool:
+    """It is a payment too many, or the refund of one, and its invoices are settled without the two."""
+    return all(
+        not document.open and any(other.cents == -payment.cents for other in document.payments)
+        for document, payment in books.paid_by[transaction.number]
+    )
 
 
 def _provider_row(transaction: Transaction, plain: PlainCases) -> Verdict | None:

@@ -32,6 +32,9 @@ _INSTALMENT = re.compile(
     re.IGNORECASE,
 )
 _LATE_FEE = re.compile(r"mahn(?:geb|kost|spesen)|verzugszins|r(?:ü|ue)cklastschrift(?:geb|kost)", re.IGNORECASE)
+_BANK_FEE = re.compile(
+    r"(?:abz\w*|less|minus)\W+(?:[\d.,]+ (?:EUR )?)?(?:(?:bank|fremd)?spesen|bank ?(?:geb|fee|charge))", re.IGNORECASE
+)
 
 
 def expected(document: Document) -> int:
@@ -183,14 +186,24 @@ def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Docu
     short = total * amount > 0 and abs(amount) < abs(total)
     if amount == total:
         return ""
+    if not total and (excess := _excess_paid_back(transaction, documents)):
+        return excess
     if skonto_shares(transaction, documents, amount) or (transaction.role is Role.REFUND and total * amount <= 0):
         return Rest.SKONTO
     if abs(amount - total) <= ROUNDING or (len(documents) == 1 and is_tip(books, transaction, documents[0])):
         return "no-vat"
     if total * amount > 0 and 0 < abs(amount) - abs(total) <= MOST_LATE_FEE and _LATE_FEE.search(transaction.purpose):
         return "no-vat"  # damages, and no part of the price
+    if short and abs(total - amount) <= MOST_LATE_FEE and total > 0 and _BANK_FEE.search(transaction.purpose):
+        return "no-vat"  # the customer has paid in full, and a bank kept its fee
     announced = abs(amount) in (invoice.prepaid, invoice.payable) or _INSTALMENT.search(transaction.purpose)
     return Rest.OPEN if short and announced else ""
+
+
+def _excess_paid_back(transaction: Transaction, documents: Sequence[Document]) -> str:
+    """The treatment of what was once paid too much, if this is its refund."""
+    earlier = (payment.transaction.verdict for document in documents for payment in document.payments)
+    return next((each.treatments[0] for each in earlier if each and each.excess == -transaction.gross != 0), "")
 
 
 def _oldest_first(owed: list[int], amount: int) -> list[int]:

@@ -1,8 +1,10 @@
 """Whether this return can be filed, now and by this person."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from voran.books.concerns import BlockerType as T
+from voran.books.tax_office import vat_payments
 from voran.core.access import role_of
 from voran.core.choices import Channel, Role
 from voran.elster import plausibility as rules
@@ -14,6 +16,7 @@ from voran.filing.declared import by_hand
 from voran.filing.models import Run
 from voran.text import Text, say, verbatim
 from voran.vat.kinds import Kind
+from voran.vat.money import to_decimal
 from voran.vat.periods import Period
 
 NEAR_DAYS = 5
@@ -76,7 +79,14 @@ def _missing_settings(case: Case) -> Iterator[tuple[str, Text, str]]:
             reason = say(
                 "December credits the year's Sondervorauszahlung. Enter what the tax office assessed as Kz 39."
             )
-            yield "kz39", reason, f"voran figure {period} 39 AMOUNT --reason TEXT"
+            yield "kz39", reason, f"voran figure {period} 39 {_paid_in_advance(case) or 'AMOUNT'} --reason TEXT"
+
+
+def _paid_in_advance(case: Case) -> Decimal:
+    """The Sondervorauszahlung as the bank shows it, which the tax office may have changed since."""
+    year = Period(case.period.year, 1, 12)
+    paid = (each.transaction.cents for each in vat_payments(case.books) if each.period == year and each.alone)
+    return to_decimal(max(0, -sum(paid)))
 
 
 def approver(case: Case) -> Iterator[Finding]:

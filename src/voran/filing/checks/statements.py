@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from voran.books import coverage as covered
-from voran.books.accounts import is_iban
 from voran.books.concerns import BlockerType as T
 from voran.books.decisions import ProviderFees
-from voran.books.entries import fee_of
-from voran.books.ledger import Account, Transaction
+from voran.books.entries import fee_of, invoiced_months
+from voran.books.ledger import Account, Transaction, is_iban
 from voran.books.parties import party_key
 from voran.books.seams import perhaps_two
 from voran.books.standing import FEE_TREATMENTS
@@ -110,11 +109,10 @@ def provider_fees(case: Case) -> Iterator[Finding]:
     """Guides disagree on these fees, so the owner says once what the provider's own invoice shows."""
     settled = {each.account for each in case.books.decisions.bodies(ProviderFees)}
     for account in case.books.accounts.values():
-        if (
-            account.provider
-            and account.key not in settled
-            and (fees := sum(map(fee_of, case.period.cut(account.transactions))))
-        ):
+        if not account.provider or account.key in settled:
+            continue
+        invoiced, rows = invoiced_months(case.books, account), case.period.cut(account.transactions)
+        if fees := sum(fee_of(row) for row in rows if row.day.replace(day=1) not in invoiced):
             reason = say(
                 "How are this provider's fees taxed? Its invoice or terms say. It is usual to book Stripe's as "
                 "purchase-eu-service and PayPal's as no-vat."
