@@ -45,7 +45,7 @@ def trickling(opening, tls=None):
 
 @pytest.fixture(autouse=True)
 def _short_limit(home):
-    os.environ |= {"VORAN_FETCH_TIMEOUT": "1", "VORAN_FINTS_PRODUCT_ID": "TESTPRODUCT"}
+    os.environ |= {"VORAN_FETCH_TIMEOUT": "2", "VORAN_FINTS_PRODUCT_ID": "TESTPRODUCT"}
 
 
 @pytest.fixture
@@ -75,9 +75,10 @@ def test_a_slow_mailbox_is_cut_off(firm, tmp_path, tls, starttls):
 
 
 @pytest.mark.parametrize("opening", [HEADERS, BODY])
-def test_a_slow_stripe_is_cut_off_and_the_approved_return_leaves(tmp_path, opening):
-    with gateway_in(tmp_path / "gateway"), trickling(opening) as port:
-        os.environ["VORAN_STRIPE_URL"] = f"http://127.0.0.1:{port}"
+def test_a_slow_stripe_is_cut_off_and_the_approved_return_leaves(tmp_path, tls, opening, monkeypatch):
+    monkeypatch.setattr("stripe.ca_bundle_path", str(tmp_path / "cert.pem"))
+    with gateway_in(tmp_path / "gateway"), trickling(opening, tls) as port:
+        os.environ["VORAN_STRIPE_URL"] = f"https://localhost:{port}"
         firm = trader(channel="sandbox")
         managing.add_feed(firm.access, Kind.STRIPE, {}, KEY)
         Feed.objects.update(tried_at=firm.company.revised_at, fetched_at=firm.company.revised_at)
@@ -86,6 +87,12 @@ def test_a_slow_stripe_is_cut_off_and_the_approved_return_leaves(tmp_path, openi
         sweeping.sweep()
     assert TOO_SLOW in managing.list_feeds(firm.access)[0]["problem"]
     assert runs.newest(firm.company, Return.USTVA, Q3).state == "FILED"
+
+
+def test_a_stripe_with_an_unknown_certificate_is_not_even_listened_to(firm, tls):
+    with trickling(HEADERS, tls) as port:
+        os.environ["VORAN_STRIPE_URL"] = f"https://localhost:{port}"
+        assert "did not answer" in fetch(firm, Kind.STRIPE, {}, KEY)["problem"]
 
 
 def test_the_limit_holds_for_all_requests_of_a_fetch_together(firm, stripe, monkeypatch):

@@ -123,7 +123,9 @@ def _unpack(archive: zipfile.ZipFile, folder: Path) -> Unpacked:
     stored = {name: found[1] for name in archive.namelist() if (found := _STORED_FILE.fullmatch(name))}
     if len(stored) != manifest.files:
         raise ValueError(f"{len(stored)} / {manifest.files} files")
-    own = {name: manifest.sums[name] for name in (DATABASE, PRACTICE_ID) if name in manifest.sums or name == DATABASE}
+    own = {DATABASE: manifest.sums[DATABASE]}
+    if PRACTICE_ID in manifest.sums:
+        own[PRACTICE_ID] = manifest.sums[PRACTICE_ID]
     for name, digest in (own | stored).items():
         if digest_of(Path(archive.extract(name, folder))) != digest:
             raise ValueError(name)

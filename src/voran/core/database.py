@@ -9,6 +9,7 @@ from django.db import OperationalError, connection
 
 from voran.core.home import database_file, home
 from voran.core.locks import exclusive
+from voran.disk import private_folder
 from voran.errors import Refused
 
 
@@ -17,7 +18,7 @@ def open_database(*, create: bool = False, settings: str = "voran.core.settings"
     file = database_file()
     if file and not create and not file.exists():
         raise Refused("There is no company in {folder} yet. Start with: voran init", folder=home())
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    private_folder(home())
     if file and not file.exists():
         file.touch(mode=0o600)
     if not apps.ready:

@@ -50,28 +50,33 @@ class Application:
         return not self._running and time.time() - max(self._last_used, since) > seconds
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        answer: Checked | Outcome | HTTPStatus = HTTPStatus.UNAUTHORIZED
-        if (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("GET", "/health"):
-            answer = HTTPStatus.OK
-        elif hmac.compare_digest(environ.get("HTTP_AUTHORIZATION", "").encode(), self._authorization):
-            wanted = environ.get("HTTP_ACCEPT_LANGUAGE")
-            language.set(wanted if wanted in LANGUAGES else LANGUAGES[0])
-            self._running.add(request := object())
-            try:
-                answer = self._route(environ)
-            except OtherJournal:
-                answer = HTTPStatus.CONFLICT
-            finally:
-                self._last_used = time.time()
-                self._running.remove(request)
-        status = answer if isinstance(answer, HTTPStatus) else HTTPStatus.OK
+        answer = self._answer(environ)
+        if isinstance(answer, HTTPStatus):
+            words = {"status": "ok"} if answer == HTTPStatus.OK else {"error": answer.phrase}
+            status, body = answer, msgspec.json.encode(words)
+        else:
+            status, body = HTTPStatus.OK, msgspec.json.encode(answer)
         if isinstance(answer, Outcome):
             logs.event("gateway.answered", operation=environ["PATH_INFO"].split("/")[2], outcome=answer.outcome)
-        words = {"status": "ok"} if status == HTTPStatus.OK else {"error": status.phrase}
-        body = msgspec.json.encode(words if isinstance(answer, HTTPStatus) else answer)
         headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body)))]
         start_response(f"{status.value} {status.phrase}", headers)
         return [body]
+
+    def _answer(self, environ: WSGIEnvironment) -> Checked | Outcome | HTTPStatus:
+        if (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("GET", "/health"):
+            return HTTPStatus.OK
+        if not hmac.compare_digest(environ.get("HTTP_AUTHORIZATION", "").encode(), self._authorization):
+            return HTTPStatus.UNAUTHORIZED
+        wanted = environ.get("HTTP_ACCEPT_LANGUAGE")
+        language.set(wanted if wanted in LANGUAGES else LANGUAGES[0])
+        self._running.add(request := object())
+        try:
+            return self._route(environ)
+        except OtherJournal:
+            return HTTPStatus.CONFLICT
+        finally:
+            self._last_used = time.time()
+            self._running.remove(request)
 
     def _route(self, environ: WSGIEnvironment) -> Checked | Outcome | HTTPStatus:
         follows = environ.get("HTTP_VORAN_FOLLOWS") or None

@@ -27,5 +27,5 @@ class Connection(stripe.HTTPClient):
             with self._limit.request(method, url, self._tls, **options) as response:
                 response.read()
         except httpx2.HTTPError as error:
-            raise stripe.APIConnectionError(type(error).__name__) from None
+            raise stripe.StripeError(type(error).__name__) from None
         return response.text, response.status_code, response.headers

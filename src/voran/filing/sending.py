@@ -126,9 +126,8 @@ def confirm(access: Access, period: Period, ticket: str | None, kind: Kind = Kin
     if ticket is not None:
         # The gateway's own word needs no check: a correction that repeats the last filing shares its ticket.
         vouched = ticket.strip() and ticket.strip() == operation.result.get("other_ticket")
-        result = Result(
-            Operation.State.ACCEPTED, {"ticket": ticket.strip() if vouched else checked_ticket(run, ticket)}
-        )
+        ticket = ticket.strip() if vouched else checked_ticket(run, ticket)
+        result = Result(Operation.State.ACCEPTED, {"ticket": ticket})
     effect = effect_of(operation)
     if isinstance(effect, ByGateway):
         # What the gateway can still prove outranks what a person believes.

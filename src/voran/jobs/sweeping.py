@@ -41,6 +41,30 @@ class Swept(Struct, frozen=True):
     failures: dict[int, str]
 
 
+class _Failures:
+    """Those of one look."""
+
+    def __init__(self, company_id: int) -> None:
+        self._company_id, self._sentences = company_id, list[str]()
+
+    @property
+    def text(self) -> str:
+        return " ".join(dict.fromkeys(self._sentences))
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            self._sentences.append(str(refusal))
+        except Exception as error:
+            if is_outage(error):
+                raise
+            log.exception("The sweep of company %s met an error.", self._company_id)
+            text = say("An error of the type {type} is in the sweeper's log.", type=type(error).__name__)
+            self._sentences.append(str(text))
+
+
 def last_sweep() -> datetime | None:
     return Sweep.objects.values_list("at", flat=True).first()
 
@@ -99,7 +123,7 @@ def wants_a_look(company_id: int) -> bool:
 
 
 def _has_changed(*, now: bool = False) -> Q:
-    """Since its last look; or its pause is over."""
+    """The company or the day is not as at its last look, or its pause is over."""
     resting = Q(again_at=None) if now else Q(again_at=None) | Q(again_at__gt=timezone.now())
     unchanged = Look.objects.filter(
         resting,
@@ -123,7 +147,7 @@ def look_at(company_id: int, *, now: bool = False) -> str:
     return failures.text
 
 
-def _work(access: Access, before: Company, failures: "_Failures", *, now: bool) -> None:
+def _work(access: Access, before: Company, failures: _Failures, *, now: bool) -> None:
     for run in tending.open_runs(before):
         with failures.noting():
             tending.settle(access, run, now=now)
@@ -138,7 +162,7 @@ def _work(access: Access, before: Company, failures: "_Failures", *, now: bool) 
             tending.tend(access, run, now=now)
 
 
-def _conclude(company: Company, before: Company, day: date, failures: "_Failures") -> None:
+def _conclude(company: Company, before: Company, day: date, failures: _Failures) -> None:
     """Reminds of what waits, and notes what was seen: as it was before the look, where anything is left to do."""
     seen, pauses = before, list[timedelta]()
     # Without its note a company would come first in every pass, and its failure would show nowhere.
@@ -172,27 +196,3 @@ def is_outage(error: Exception) -> bool:
     """The database server went away. That is no company's failure, and the next pass takes the work up again."""
     is_connected = connection.connection is not None and connection.is_usable()
     return isinstance(error, OperationalError | InterfaceError) and not is_connected
-
-
-class _Failures:
-    """Those of one look."""
-
-    def __init__(self, company_id: int) -> None:
-        self._company_id, self._sentences = company_id, list[str]()
-
-    @property
-    def text(self) -> str:
-        return " ".join(dict.fromkeys(self._sentences))
-
-    @contextmanager
-    def noting(self) -> Iterator[None]:
-        try:
-            yield
-        except Refused as refusal:
-            self._sentences.append(str(refusal))
-        except Exception as error:
-            if is_outage(error):
-                raise
-            log.exception("The sweep of company %s met an error.", self._company_id)
-            text = say("An error of the type {type} is in the sweeper's log.", type=type(error).__name__)
-            self._sentences.append(str(text))
