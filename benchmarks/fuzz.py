@@ -19,11 +19,13 @@ from email.message import EmailMessage
 from pathlib import Path
 
 SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
-LONGEST = 24_000
+LONGEST = 9000  # longer inputs find no more, and are slower
+RATES = ("Monat;Währung;Kurs\n2026-07;USD;1,1677\n", "2026\nLand;Währung;Januar;März\nUSA;1 Euro;1,1677 USD;1,1 US\n")
+VALUE = re.compile(rb'(?<=[>;,"\n:])[^<>;"\n]+(?=[<;"\n])|(?<![\d.,-])\d[\d.,-]*')
 ODD_VALUES = (
     *(b"", b" ", b"-", b"0", b"-0", b".", b",", b"NaN", b"sNaN", b"Infinity", b"1e999999", b"1e-999999", b"1_0"),
     *(b"9" * 30, b"9" * 5000, b"00000000", b"0001-01-01", b"9999-12-31T23:59:59-23:00", b"31.12.9999", b"2026-02-30"),
-    *map(str.encode, ("²", "١٢", "İ", "ß", "{0}", "100", "-100")),
+    *map(str.encode, ("²", "١٢", "İ", "ß", "{0}", "100", "-100", "Summe", "Übertrag", "S", "1,-", '"', "\0")),
 )
 
 
@@ -40,7 +42,18 @@ def containers():
     mail.set_content("<p>Rechnung 7</p><table><tr><td>Summe</td><td>5,00 €</td></table>", "html")
     plain = mail.as_bytes()
     mail.add_attachment(packed.getvalue(), "application", "zip", filename="März.zip")
-    return [packed.getvalue(), plain, mail.as_bytes()]
+    box = b"From a@firm.example Wed Jul  1 10:00:00 2026\n"
+    forward = EmailMessage()
+    forward["From"], forward["To"] = "b@firm.example", "c@firm.example"
+    forward.add_attachment(mail)
+    return [packed.getvalue(), plain, mail.as_bytes(), forward.as_bytes(), box + plain + box + mail.as_bytes()]
+
+
+def tables():
+    from tests.readers.test_bank_layouts import CARDS, LAYOUTS
+
+    cash_book = "Datum;Text;Betrag;;Bestand\n;;Eingang;Ausgang\n1.7.26;Übertrag;9;;9\n2.7.26;A;;2,-;7\nSumme;;9;2;\n"
+    return [*samples("bank/csv/*"), *map(str.encode, (*LAYOUTS.values(), *CARDS.values(), cash_book))]
 
 
 def page_texts():
@@ -51,14 +64,32 @@ def page_texts():
 
 
 SEEDS = {
-    "tables": lambda: samples("bank/csv/*", "bank/paypal/*", "bank/stripe/*"),
-    "datev": lambda: [*samples("bank/datev/*"), "Monat;Währung;Kurs\n2026-07;USD;1,1677\n".encode()],
+    "tables": tables,
+    "providers": lambda: samples("bank/paypal/*", "bank/stripe/*"),
+    "datev": lambda: [*samples("bank/datev/*"), *map(str.encode, RATES)],
     "mt940": lambda: samples("bank/mt940/*"),
     "camt": lambda: samples("bank/camt/*"),
     "einvoice": lambda: samples("invoices/einvoice/*"),
     "containers": containers,
     "pages": page_texts,
 }
+
+
+def mutate(data, longest, seed):
+    """Mostly changes one value or one line, since random bytes seldom leave XML or a table well-formed."""
+    import atheris
+
+    chance = random.Random(seed)
+    way = chance.random()
+    if way < 0.2 and (lines := data.splitlines(keepends=True)):
+        place = chance.randrange(len(lines))
+        lines[place : place + chance.randrange(2)] = chance.sample(lines, chance.randrange(2))
+        return b"".join(lines)[:longest]
+    value, other = (VALUE.search(data, chance.randrange(len(data) + 1)) for _ in range(2))
+    if way < 0.4 or not value or not other:
+        return atheris.Mutate(data, longest)
+    new = chance.choice([chance.choice(ODD_VALUES), other[0], atheris.Mutate(value[0], 60)])
+    return (data[: value.start()] + new + data[value.end() :])[:longest]
 
 
 def fuzz(target, seconds):
@@ -70,34 +101,31 @@ def fuzz(target, seconds):
         from tests.invoices import OWN
         from voran.books.classify import classify
         from voran.errors import Unreadable
-        from voran.readers import camt, einvoice, files, mails, summary  # noqa: F401 (to instrument them)
+        from voran.readers import camt, einvoice, files, html, kinds, limits, mails, summary  # noqa: F401 (to instrument them)
         from voran.readers.pages.layout import Document, typed_rows
         from voran.readers.pages.reading import read_document
         from voran.readers.records import Invoice, Record
 
+    limits.TEXT_CHARACTERS = 0  # or most time would go on broken files that are tried as receipts; see "pages"
+
+    seeds = [seed for seed in SEEDS[target]() if len(seed) <= LONGEST]
+    wanted = set(map(kinds.kind_of, seeds))
+
     def attempt(data):
+        if kinds.kind_of(data) not in wanted:  # another target has those
+            return
         with suppress(Unreadable):
             if target == "pages":
                 rows = typed_rows(data.decode(errors="replace"))
                 records = [read_document(Document([rows], scanned=bool(len(data) % 2)), OWN)]
             else:
-                records = files.read("file", data, own=OWN)
+                records = [record for file in files.unpack("file", data) for record in files.read(*file, own=OWN)]
             summary.summary(msgspec.json.decode(msgspec.json.encode(records), type=list[Record]))
             for invoice in (record for record in records if isinstance(record, Invoice)):
                 classify(invoice, OWN, small_business=False)
 
-    def mutate(data, longest, seed):
-        """Mostly changes one value, since random bytes seldom leave XML or a table well-formed."""
-        chance = random.Random(seed)
-        values = list(re.finditer(rb'(?<=[>;"\n:])[^<>;"\n]+(?=[<;"\n])|\d[\d.,-]*', data))
-        if not values or chance.random() < 0.25:
-            return atheris.Mutate(data, longest)
-        value = chance.choice(values)
-        other = chance.choice([chance.choice(ODD_VALUES), chance.choice(values)[0], atheris.Mutate(value[0], 60)])
-        return (data[: value.start()] + other + data[value.end() :])[:longest]
-
     with tempfile.TemporaryDirectory() as corpus:
-        for number, seed in enumerate(each for each in SEEDS[target]() if len(each) <= LONGEST):
+        for number, seed in enumerate(seeds):
             Path(corpus, str(number)).write_bytes(seed)
         options = f"-max_total_time={seconds} -timeout=10 -max_len={LONGEST} -verbosity=0 -print_final_stats=1"
         saved = f"-artifact_prefix={tempfile.gettempdir()}/voran-fuzz-{target}-"

@@ -9,9 +9,10 @@ import time
 
 import pytest
 
+from tests.readers.exports import CSV
 from tests.readers.pages.typeset import layouts, make
 from voran.errors import Unreadable
-from voran.readers import limits, many, worker
+from voran.readers import camt, limits, many, worker
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,13 @@ def test_a_cap_on_memory_holds_for_one_call():
 def test_a_bug_is_named():
     with pytest.raises(Unreadable, match="ZeroDivisionError"):
         worker.isolated(divmod, 1, 0)
+
+
+def test_a_bug_in_this_process_costs_only_its_file_too(monkeypatch):
+    monkeypatch.setattr(camt, "is_camt", lambda _: 1 / 0)
+    failed, read = many.read_all([("a.xml", b"<a/>"), ("b.csv", CSV)])
+    assert "ZeroDivisionError" in str(failed.problem)
+    assert read.records
 
 
 def test_a_worker_that_died_while_idle_costs_no_file():

@@ -57,6 +57,10 @@ def _read_one(name: str, data: bytes, columns: Sequence[Mapping[str, str]], own:
         return Outcome([], error.text, time.perf_counter() - started)
     except MemoryError:
         return Outcome([], say("There is not enough memory to read this file. Export a shorter period."))
+    except Exception as bug:  # it must not cost the other files
+        from voran.readers.worker import failure
+
+        return Outcome([], failure(bug).text)
 
 
 def read_all(

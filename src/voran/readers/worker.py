@@ -109,10 +109,14 @@ def _answer(function: Callable[..., object], args: tuple[object, ...]) -> object
     except MemoryError:
         raise
     except Exception as error:
-        return Unreadable(
-            "Voran failed on this file ({cause}). Save it anew as PDF, JPEG or CSV, and report the fault.",
-            cause=repr(error)[:200],
-        )
+        return failure(error)
+
+
+def failure(bug: Exception) -> Unreadable:
+    return Unreadable(
+        "Voran failed on this file ({cause}). Save it anew as PDF, JPEG or CSV, and report the fault.",
+        cause=repr(bug)[:200],
+    )
 
 
 if __name__ == "__main__":
