@@ -49,7 +49,7 @@ def mail(text="Anbei die Rechnung.", subtype="plain"):
     return message
 
 
-def workbook(*rows, merged=()):
+def workbook(*rows, merged=(), names="A"):
     def cell(place, value):
         if isinstance(value, date):
             return f'<c r="{place}" t="d"><v>{value}</v></c>'
@@ -59,13 +59,13 @@ def workbook(*rows, merged=()):
     relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     link = f'<Relationships><Relationship Id="r1" Type="{relations}/{{}}" Target="{{}}"/></Relationships>'
     cells = "".join(f"<row>{''.join(cell(*item) for item in row.items())}</row>" for row in rows)
+    sheets = "".join(f'<sheet name="{name}" r:id="r1"/>' for name in names)
     merges = "".join(f'<mergeCell ref="{area}"/>' for area in merged)
     return zipped(
         {
             "[Content_Types].xml": "<Types/>",
             "_rels/.rels": link.format("officeDocument", "xl/workbook.xml"),
-            "xl/workbook.xml": f'<workbook xmlns:r="{relations}"><sheets><sheet name="A" r:id="r1"/></sheets>'
-            "</workbook>",
+            "xl/workbook.xml": f'<workbook xmlns:r="{relations}"><sheets>{sheets}</sheets></workbook>',
             "xl/_rels/workbook.xml.rels": link.format("worksheet", "worksheets/sheet1.xml"),
             "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{cells}</sheetData>"
             f"<mergeCells>{merges}</mergeCells></worksheet>",

@@ -54,6 +54,10 @@ LAYOUTS = {
         "2026-07-14,,CARD_PAYMENT,DECLINED,Kiosk,,,-1.00,0.00,\n"
         "2026-07-01,2026-07-01,TOPUP,COMPLETED,Payment from Kunde AG,R-1,,1190.00,0.00,1190.00\n"
     ),
+    "1822direkt": (
+        "Buchungstag;Soll/Haben;Buchungsart;Empfänger/Auftraggeber Name;Vwz.0;Vwz.1\n"
+        "01.07.2026;1.190,00;Gutschrift;Kunde AG;R-1;\n15.07.2026;-45,20;Lastschrift;Telekom;Juli;\n"
+    ),
     "kontist in cents": (
         "booking_date,valuta_date,amount,name,purpose,booking_status\n"
         "2026-07-01,2026-07-01,119000,Kunde AG,R-1,processed\n2026-07-15,2026-07-15,-4520,Telekom,Juli,processed\n"

@@ -188,3 +188,11 @@ def test_a_column_of_s_and_h_beyond_the_last_title():
 
 def test_an_open_quotation_mark_in_the_titles_gives_no_empty_statement():
     assert "quotation mark" in refusal('Datum;Betrag;"Name\n01.07.2026;-1,50;A\n02.07.2026;-1,50;B\n')
+
+
+@pytest.mark.parametrize(("net", "cents", "fee"), [("116.69", 11669, 231), ("100.00", 11900, 0)])
+def test_a_fee_is_taken_off_where_a_net_column_shows_that(net, cents, fee):
+    row = statement(f"Date,Name,Amount,Fee,Net\n2026-07-01,A,119.00,2.31,{net}\n2026-07-02,B,-5.00,0.00,-5.00\n").rows[
+        0
+    ]
+    assert (row.cents, row.detail.fee if row.detail else 0) == (cents, fee)

@@ -142,6 +142,12 @@ def test_a_bad_amount_is_refused_with_its_line(xml, amount):
         read(xml().replace(b"119.00", amount))
 
 
+@pytest.mark.parametrize("none", ["0001-01-01", "1900-01-01", "9999-12-31", "0000-00-00"])
+def test_a_programs_stand_in_for_no_date_is_no_day_of_supply(xml, none):
+    data = xml(supplied="2026-06-30").replace(b"2026-06-30", none.encode())
+    assert read(data.replace(b"20260630", none.replace("-", "").encode())).supplied is None
+
+
 def test_an_impossible_date_is_refused(xml):
     with pytest.raises(Unreadable, match="a date"):
         read(xml().replace(b"2026-07-03", b"2026-02-30").replace(b"20260703", b"20260230"))

@@ -44,3 +44,15 @@ def test_a_merged_date_counts_for_each_row_but_a_merged_amount_does_not():
 )
 def test_a_csv_file_that_was_opened_as_one_column(lines):
     assert payments(workbook({"A1": lines[0]}, {"A2": lines[1]})) == [("2026-07-01", -150)]
+
+
+def test_results_of_formulas_are_rounded_and_a_typed_text_keeps_its_own_mark():
+    assert [cents for _, cents in payments(amounts(-4.9881, -4.985, "1.190,00 €"))] == [-499, -499, 119000]
+
+
+def test_a_number_among_texts_may_be_a_misread_thousand():
+    assert "are numbers and others are text" in refusal(amounts("-59,50", "-4,99", 1.19))
+
+
+def test_a_problem_names_its_sheet_where_there_are_several():
+    assert refusal(workbook(TITLES, {"A2": "bald", "C2": -1}, names=["Juli", "August"])).startswith("Juli: Line 2")

@@ -10,7 +10,7 @@ _SYMBOLS = {"€": "EUR", "EURO": "EUR", "$": "USD", "US$": "USD", "£": "GBP"}
 _CURRENCY = r"[A-Z]{3}|(?i:euro?)|US\$|[€$£]"
 _DRESSED = re.compile(
     rf"'?(?P<before>[-+(]?) ?(?P<first>{_CURRENCY})? ?(?P<inner>[-+]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]{{0,24}}\d)?)"
-    rf"(?:[.,]-{{1,2}})? ?(?P<after>[-+]?) ?(?P<last>{_CURRENCY})? ?(?P<end>[-+)SH]|CR|DR)?",
+    rf"(?P<no_cents>[.,]-{{1,2}})? ?(?P<after>[-+]?) ?(?P<last>{_CURRENCY})? ?(?P<end>[-+)SH]|CR|DR)?",
     re.ASCII,
 )
 _DIGITS = {
@@ -34,7 +34,8 @@ def _undress(text: str) -> tuple[str, str] | None:
     if len(signs) > 1 and signs != ["(", ")"]:
         return None
     minus = "-" if signs and signs[0] in ("-", "(", "S", "DR") else ""
-    return minus + found["digits"], currency_code(found["first"] or found["last"] or "")
+    zeros = f"{found['no_cents'][0]}00" if found["no_cents"] else ""
+    return minus + found["digits"] + zeros, currency_code(found["first"] or found["last"] or "")
 
 
 def is_amount(text: str) -> bool:

@@ -6,6 +6,8 @@ from datetime import date
 from itertools import groupby
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from voran.readers.records import Balance, Discrepancy, Row, Statement
 
 _DAY = attrgetter("day")
@@ -83,24 +85,30 @@ def state(statement: Statement, opening: Balance | None, closing: Balance | None
 
 def join(statements: Iterable[Statement]) -> list[Statement]:
     """Makes one statement of an account's consecutive ones. A break in the balances keeps them apart."""
-    joined: list[Statement] = []
-    latest: dict[tuple[str, str], Statement] = {}
+    runs: list[list[Statement]] = []
+    latest: dict[tuple[str, str], list[Statement]] = {}
     for statement in statements:
         opening = statement.opening
         account = (statement.account, opening.currency if opening else "")
-        earlier = latest.get(account)
-        closing = earlier.closing if earlier else None
-        if earlier and closing and opening and closing.cents == opening.cents and closing.day <= opening.day:
-            earlier.rows += statement.rows
-            earlier.closing, earlier.end = statement.closing, statement.end
-            earlier.discrepancies += statement.discrepancies
-            earlier.skipped += statement.skipped
-        else:
-            joined.append(statement)
-            latest[account] = statement
-    for statement in joined:
-        arrange(statement)
-    return joined
+        closing = latest[account][-1].closing if account in latest else None
+        if not (closing and opening and closing.cents == opening.cents and closing.day <= opening.day):
+            runs.append([])
+            latest[account] = runs[-1]
+        latest[account].append(statement)
+    return list(map(_as_one, runs))
+
+
+def _as_one(run: list[Statement]) -> Statement:
+    whole = replace(
+        run[0],
+        closing=run[-1].closing,
+        end=run[-1].end,
+        rows=[row for part in run for row in part.rows],
+        discrepancies=tuple(found for part in run for found in part.discrepancies),
+        skipped=tuple(row for part in run for row in part.skipped),
+    )
+    arrange(whole)
+    return whole
 
 
 def by_account(

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from voran.errors import Unreadable
-from voran.readers import amounts, balances, purposes, signs
+from voran.readers import amounts, balances, purposes, signs, sums
 from voran.readers.columns import option
 from voran.readers.margins import Margins, read_margins
 from voran.readers.records import Balance, Detail, Row, Statement
@@ -14,21 +14,13 @@ from voran.readers.vocabulary import BOOKED, FAILED, PENDING
 from voran.readers.words import account_name, each, find_iban, joined, key, keys, tidy
 from voran.text import Text, say
 
-_BALANCE_ROWS = frozenset(
-    spelling(label)
-    for label in (
-        *("Anfangssaldo", "Endsaldo", "Schlusssaldo", "Tagessaldo", "Alter Kontostand", "Neuer Kontostand"),
-        *("Opening balance", "Closing balance", "Starting balance", "Ending balance"),
-    )
-    for spelling in (str, str.upper, str.title)
-)
 _NO_ID = re.compile(r".{0,5}|\d{1,9}|[\d.,]+E\+\d+")  # a row counter, or a number that a spreadsheet rounded
 
 
 def read_bank(name: str, tables: list[Table]) -> list[Statement]:
     statements: list[Statement] = []
     for number, table in enumerate(tables):
-        _set_balance_rows_aside(table)
+        sums.set_aside(table)
         _skip_unbooked(table)
         margins = read_margins(table.above, table.below)
         if number and not table.above and table.header.titles == tables[number - 1].header.titles:
@@ -38,20 +30,6 @@ def read_bank(name: str, tables: list[Table]) -> list[Statement]:
         margins.account = margins.account or named or margins.title
         statements += _statements(table, margins)
     return statements
-
-
-def _set_balance_rows_aside(table: Table) -> None:
-    """Some banks write a balance as if it were a payment, with a date and an amount."""
-    labels = [table.raw(meaning) for meaning in ("purpose", "text", "kind", "end-to-end") if meaning in table]
-    if all(map(_BALANCE_ROWS.isdisjoint, labels)):
-        return
-    figures = [table.raw(meaning) for meaning in ("date", *table.header.money, "direction")]
-    aside = [
-        not name and not _BALANCE_ROWS.isdisjoint(cells)
-        for name, *cells in zip(table.texts("counterparty"), *labels, strict=True)
-    ]
-    table.below += [cells for is_balance, *cells in zip(aside, *labels, *figures, strict=True) if is_balance]
-    table.keep([not is_balance for is_balance in aside])
 
 
 def _skip_unbooked(table: Table) -> None:

@@ -14,7 +14,8 @@ from voran.readers.days import ORDERS
 from voran.readers.words import key, keys, tidy
 
 _VOCABULARIES = {"bank": vocabulary.BANK, "paypal": vocabulary.PAYPAL, "stripe": vocabulary.STRIPE}
-MEANINGS = sorted({meaning for words in _VOCABULARIES.values() for meaning in words} - {"info", "number", "security"})
+_INTERNAL = {"info", "number", "security", "after-fee"}
+MEANINGS = sorted({meaning for words in _VOCABULARIES.values() for meaning in words} - _INTERNAL)
 SETTINGS = {
     "decimal": ("comma", "point", ",", "."),
     "date-order": ORDERS,
@@ -149,9 +150,9 @@ def is_complete(header: Header) -> bool:
 
 def check_unambiguous(header: Header) -> None:
     """Refuses a table in which the date or the amount could be either of two columns."""
-    for meaning in ("date", "amount"):
+    for meaning in ("date", "amount", "debit", "credit"):
         rivals = [header.titles[place] for place in header.places.get(meaning, ())]
-        twins = meaning == "amount" and len(rivals) > 1 and key(rivals[0]) == key(rivals[1])
+        twins = len(rivals) > 1 and key(rivals[0]) == key(rivals[1])
         if twins or (len(rivals) > 1 and not _meanings(header.source, rivals[0])):
             raise Unreadable(
                 "Several columns could hold the {meaning}: {titles}. Name the right one with --column {meaning}=TITLE, "
@@ -229,7 +230,7 @@ def _settle(titles: list[str], places: dict[str, list[int]], named: Mapping[str,
 
 def _tell_twins_apart(titles: list[str], places: dict[str, list[int]]) -> None:
     dates, amounts, currencies = (places.get(meaning, []) for meaning in ("date", "amount", "currency"))
-    if dates[1:] and titles[dates[0]] == titles[dates[1]]:
+    if dates[1:] and dates[0] + 1 == dates[1] and titles[dates[0]] == titles[dates[1]]:
         del dates[0]  # Barclays calls the day of the purchase Buchungsdatum too, and puts it first
     if amounts[1:] and amounts[0] - 1 in places.get("original-currency", ()):
         places["original-amount"] = [amounts.pop(0)]  # Deutsche Bank's cards: Fremdwährung, Betrag, Kurs, Betrag

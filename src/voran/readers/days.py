@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from functools import cache
+from functools import lru_cache
 
 from voran.readers.words import key, keys, tidy
 
@@ -99,7 +99,7 @@ def _written(found: re.Match[str], order: str) -> date:
     return date(int(year) + (2000 if len(year) == 2 else 0), month, int(number))
 
 
-@cache
+@lru_cache(maxsize=100)
 def _zone(name: str) -> tzinfo | None:
     if name in _HOURS_FROM_UTC:
         return timezone(timedelta(hours=_HOURS_FROM_UTC[name]))

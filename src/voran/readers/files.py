@@ -11,9 +11,9 @@ from voran.readers.columns import check_columns
 from voran.readers.containers import check_size, unpack
 from voran.readers.kinds import Kind, kind_of
 from voran.readers.records import Party, Record
-from voran.readers.sheets import Sheet, csv_sheets
+from voran.readers.sheets import csv_sheets
 from voran.readers.swift import is_mt940, read_mt940
-from voran.readers.tables import read_sheet, refuse_unknown_table
+from voran.readers.tables import read_table
 
 __all__ = ["as_utf8", "check_columns", "read", "unpack"]
 
@@ -60,20 +60,20 @@ def as_utf8(data: bytes) -> bytes:
     return text.output() if text else b""
 
 
-def read_table(name: str, sheets: list[Sheet], columns: Sequence[Mapping[str, str]]) -> list[Record]:
-    for sheet in sheets:
-        if records := read_sheet(name, sheet, columns):
-            return records
-    refuse_unknown_table(sheets, columns)
-    return []
-
-
 def _read_workbook(name: str, data: bytes, columns: Sequence[Mapping[str, str]]) -> list[Record]:
     from voran.readers.workbooks import worksheets
 
-    if records := [record for sheets in worksheets(data) for record in read_table(name, sheets, columns)]:
-        return records
-    raise Unreadable("The workbook holds no table of payments. If it is an invoice, save it as a PDF.")
+    records: list[Record] = []
+    for title, sheets in worksheets(data):
+        try:
+            records += read_table(name, sheets, columns)
+        except Unreadable as failure:
+            if not title:
+                raise
+            raise Unreadable("{name}: {problem}", name=title, problem=failure.text) from failure
+    if not records:
+        raise Unreadable("The workbook holds no table of payments. If it is an invoice, save it as a PDF.")
+    return records
 
 
 def _read_xml(data: bytes) -> list[Record]:

@@ -36,7 +36,7 @@ def glance(data: bytes) -> Glance:
 def _workbook(data: bytes) -> Glance:
     from voran.readers.workbooks import worksheets
 
-    glances = (_table(sheets[0]) for sheets in worksheets(data))
+    glances = (_table(sheets[0]) for _, sheets in worksheets(data))
     return next((found for found in glances if found.titles), Glance())
 
 

@@ -1,9 +1,11 @@
 """Takes the counterparty and the payer's own words out of the texts that banks assemble."""
 
 import re
+from itertools import islice
 
 from voran.readers.words import find_iban, joined, tidy
 
+_MOST_TAGS = 200  # of one text; joining them takes the square of the time
 _TAG = re.compile(
     r"(?=[A-Z])(?:(EREF|KREF|MREF|CRED|DEBT|SVWZ|ABWA|ABWE|COAM|OAMT|PURP|IBAN|BIC)\+"
     r"|\b(EREF|KREF|MREF|CRED|SVWZ|ABWA|ABWE|End-to-End-Ref\.|Mandatsref|Gläubiger-ID|Kundenreferenz): ?)"
@@ -43,7 +45,7 @@ def untag(text: str) -> tuple[str, str]:
     """The purpose with any end-to-end reference after it, and the party on whose behalf the other one acts."""
     lead, *rest = _TAG.split(_DEBIT_KIND.sub("", text))
     parts: dict[str, str] = {}
-    for plus, colon, value in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+    for plus, colon, value in islice(zip(rest[::3], rest[1::3], rest[2::3], strict=True), _MOST_TAGS):
         tag = plus or colon
         value = tidy(_ACCOUNT_AT_END.sub("", value))
         parts[tag] = joined(parts[tag], value) if tag in parts else value

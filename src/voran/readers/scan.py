@@ -2,26 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from voran.errors import Unreadable
-from voran.readers import limits
-from voran.readers.amounts import is_amount
+from voran.readers.amounts import is_amount, lone_cents
 from voran.readers.columns import Header, check_unambiguous, is_complete, recognise
 from voran.readers.days import is_date
-from voran.readers.sheets import HEAD_ROWS, Line, Sheet
+from voran.readers.sheets import HEAD_ROWS, Line, Sheet, within_columns
+from voran.readers.sums import is_sum_or_balance
 from voran.readers.table import Table
 from voran.readers.vocabulary import MONEY_IN, MONEY_OUT
 from voran.readers.words import find_iban, key, tidy
 
 Mappings = Sequence[Mapping[str, str]]
 _CHUNK = 256
-_SUM_OR_BALANCE = re.compile(
-    r"(?i)(?:(?:alter|neuer|letzter|aktueller|opening|closing|starting|ending) )?"
-    r"(?:kontostand|(?:anfangs|end|schluss|tages)?saldo|(?:gesamt|zwischen)?summe|gesamt(?:betrag)?"
-    r"|(?:sub|grand )?total|sum|balance)"
-    r"(?:\W*(?:$|\d)| (?:vom|am|per|zum|der|in|on|at|as|of|soll|haben|eur|amount|credits?|debits?|(?:ein|aus|um)\w+)\b)"
-)
 _SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*\d[./-]\d\d?[./-]\d")  # by an open quotation mark
 _DESCRIBING = ("counterparty", "payer", "payee", "purpose", "text", "kind")
 _TARGOBANK = ["Buchungstag", "Buchungstext", "Soll", "Haben", "", "", "Auftragskonto"]
@@ -33,6 +27,8 @@ def find_tables(sheet: Sheet, mappings: Mappings) -> list[Table]:
     for number, (cells, _) in enumerate(sheet.head):
         if not found and _is_targobank(cells):
             found = recognise(_TARGOBANK, mappings), number, number
+        elif not found and (header := _stacked_header(cells, sheet.head[number + 1 : number + 2], mappings)):
+            found = header, number, number + 2
         # A date and an amount alone may be a summary above the real table.
         elif (header := _header(cells, mappings)) and (not found or (_describes(header) and number < found[1] + 5)):
             found = header, number, number + 1
@@ -56,7 +52,7 @@ def _is_targobank(cells: list[str]) -> bool:
 
 
 def _header(cells: list[str], mappings: Mappings) -> Header | None:
-    if not 2 <= len(cells) <= limits.COLUMNS or any(map(is_date, cells)):
+    if len(cells) < 2 or any(map(is_date, cells)):
         return None
     header = recognise(cells, mappings)
     if not is_complete(header):
@@ -64,6 +60,17 @@ def _header(cells: list[str], mappings: Mappings) -> Header | None:
     if any(map(_SWALLOWED_ROW.search, cells)):
         raise Unreadable("A quotation mark in or above the titles swallows the next rows. Remove it.")
     return header
+
+
+def _stacked_header(upper: list[str], below: list[Line], mappings: Mappings) -> Header | None:
+    """Titles on two rows, as where Betrag stands over Einnahme and Ausgabe."""
+    lower = below[0][0] if below else []
+    if len(lower) < 2 or any(map(is_amount, lower)):
+        return None
+    meanings = recognise(lower, mappings).places
+    if "debit" not in meanings or "date" in meanings:
+        return None
+    return _header([second or first for first, second in zip_longest(upper, lower, fillvalue="")], mappings)
 
 
 def _tables(
@@ -93,11 +100,6 @@ def _has_amount(header: Header, cells: list[str]) -> bool:
     return any(place < len(cells) and is_amount(cells[place]) for place in places)
 
 
-def _is_sum_or_balance(cells: list[str]) -> bool:
-    words = (text for cell in cells if (text := tidy(cell)) and not is_amount(text) and not is_date(text))
-    return _SUM_OR_BALANCE.match(next(words, "")) is not None
-
-
 class _Filling:
     """One table while it is read."""
 
@@ -118,6 +120,7 @@ class _Filling:
             first, last = last + 1, line
             # Nearly every row is like the one before it, and needs no closer look.
             if len(cells) != width or cells[date_place] not in dates or first != line or loose:
+                cells = within_columns(cells, first)
                 if not self._is_payment(cells, first, line):
                     if following := self._header_or_loose(cells, loose, line):
                         break
@@ -131,13 +134,11 @@ class _Filling:
                 self._store(chunk)
         self._store(chunk)
         self._check_complete()
-        own = next((n for n, cells in enumerate(loose) if following and not _is_sum_or_balance(cells)), len(loose))
+        own = next((n for n, cells in enumerate(loose) if following and not is_sum_or_balance(cells)), len(loose))
         table.below += loose[:own]
         return following, loose[own:], last
 
     def _store(self, chunk: list[list[str]]) -> None:
-        if len(self.table.lines) > limits.ROWS:
-            raise Unreadable("The table has more than {limit} rows. Export a shorter period.", limit=limits.ROWS)
         if chunk and len(chunk) == len(self.table.lines) and self.header.source == "bank":
             self._find_direction(chunk)
         self.table.extend(chunk)
@@ -163,19 +164,27 @@ class _Filling:
         if dated and priced:
             return True
         places = [self.header.places[meaning][0] for meaning in ("date", *self.header.money)]
+        if priced and self._is_unused(cells):
+            return False
         figures = len(cells) >= self.width and sum(any(map(str.isdigit, cells[place])) for place in places) > 1
         if dated or priced or figures:
-            return not _is_sum_or_balance(cells) and sum(bool(tidy(cell)) for cell in cells) > (1 if priced else 2)
+            return not is_sum_or_balance(cells) and sum(bool(tidy(cell)) for cell in cells) > (1 if priced else 2)
         parts = [part.strip('"') for cell in cells[:50] for part in re.split(r"[;\t|]|,(?!\d\d?\b)", cell[:2000])]
         # A shorter row may introduce the next table, unless it starts with a date.
         dates = parts if len(parts) >= self.width else parts[:1]
         priced = any(is_amount(part) and not is_date(part) for part in parts)
-        if len(parts) > 2 and priced and any(map(is_date, dates)) and not _is_sum_or_balance(parts):
+        if len(parts) > 2 and priced and any(map(is_date, dates)) and not is_sum_or_balance(parts):
             raise Unreadable(
                 "Line {line} looks like a payment but does not fit the columns. Correct it, or export the file again.",
                 line=first,
             )
         return False
+
+    def _is_unused(self, cells: list[str]) -> bool:
+        """A form's rows that nobody has filled in yet show the zeros of their formulas."""
+        date, *money = (self.header.places[meaning][0] for meaning in ("date", *self.header.money))
+        figures = [cells[place] for place in money if place < len(cells) and tidy(cells[place])]
+        return not "".join(cells[date : date + 1]).strip() and all(lone_cents(text) == 0 for text in figures)
 
     def _header_or_loose(self, cells: list[str], loose: list[list[str]], line: int) -> Header | None:
         if not "".join(cells).strip():

@@ -24,7 +24,7 @@ class Sheet:
         self.format, self.rows, self.separator = format, rows, separator
         self.head: list[Line] = []
         try:
-            self.head.extend(islice(rows(), HEAD_ROWS))
+            self.head.extend((cells[: limits.COLUMNS], line) for cells, line in islice(rows(), HEAD_ROWS))
         except (csv.Error, Unreadable):
             return  # a wrong separator can do this; with the right one, reading on reports it
 
@@ -32,6 +32,15 @@ class Sheet:
 def check_rows(count: int) -> None:
     if count > limits.ROWS:
         raise Unreadable("The table has more than {limit} rows. Export a shorter period.", limit=limits.ROWS)
+
+
+def within_columns(cells: list[str], line: int) -> list[str]:
+    """A spreadsheet saves thousands of empty columns once they were formatted."""
+    if any(cells[limits.COLUMNS :]):
+        raise Unreadable(
+            "Line {line} has more than {limit} columns. Export fewer of them.", line=line, limit=limits.COLUMNS
+        )
+    return cells[: limits.COLUMNS]
 
 
 def csv_sheets(utf8: bytes) -> list[Sheet]:

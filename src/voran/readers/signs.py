@@ -3,7 +3,9 @@
 import re
 
 from voran.errors import Unreadable
+from voran.readers.amounts import lone_cents
 from voran.readers.balances import links
+from voran.readers.columns import option
 from voran.readers.margins import Margins
 from voran.readers.table import Table
 from voran.readers.vocabulary import BANK, MONEY_IN, MONEY_OUT, VAGUE_DATES
@@ -34,10 +36,11 @@ def movements(table: Table, running: Running, margins: Margins) -> tuple[list[in
     if _is_in_cents(table):
         cents = [amount // 100 for amount in cents]
         running = running and [balance and balance // 100 for balance in running]
-    unsigned = min(cents, default=0) >= 0
-    if "direction" in table and unsigned:
+    if "direction" in table:
         cents = _directed(table, cents)
-    elif "debit" not in table and "direction" not in table and _is_reversed(table, cents, running, margins):
+    elif "debit" in table:
+        _check_sides(table, cents, running, margins)
+    elif _is_reversed(table, cents, running, margins):
         owed = running is not None and _fit(cents, running) > 0
         cents = [-amount for amount in cents]
         if running and owed:
@@ -47,7 +50,8 @@ def movements(table: Table, running: Running, margins: Margins) -> tuple[list[in
         net = [amount - fee for amount, fee in zip(cents, fees, strict=True)]
         # Banks differ on whether the amount includes the fee.
         proof = _fit(net, running) - _fit(cents, running) if running else 0
-        if proof > 0 or (proof == 0 and "fee" in table.header.named):
+        stated = "after-fee" in table and net == list(map(lone_cents, table.raw("after-fee")))
+        if proof > 0 or (proof == 0 and (stated or "fee" in table.header.named)):
             return net, fees, running
     return cents, None, running
 
@@ -61,6 +65,8 @@ def _written(table: Table) -> list[int]:
     if "debit" not in table:
         return table.filled(amounts)
     debits, credits = table.cents("debit"), table.cents("credit")
+    if line := next((line for line, *both in zip(table.lines, debits, credits, strict=True) if all(both)), None):
+        raise Unreadable("Line {line} has both money in and money out. Give each a row of its own.", line=line)
     # A debit column is all plus or all minus, so that the odd one out is a reversal.
     out = 1 if sum((debit > 0) - (debit < 0) for debit in debits if debit) < 0 else -1
     return table.filled(
@@ -69,6 +75,21 @@ def _written(table: Table) -> list[int]:
             for amount, debit, credit in zip(amounts, debits, credits, strict=True)
         ]
     )
+
+
+def _check_sides(table: Table, cents: list[int], running: Running, margins: Margins) -> None:
+    """A bank's Soll is money out, but that of a ledger's account is money in."""
+    if not running or margins.card or "debit" in table.header.named:
+        return
+    if _fit([-amount for amount in cents], running) == len(cents) - 1 > _fit(cents, running):
+        debit, credit = table.header.title("debit"), table.header.title("credit")
+        raise Unreadable(
+            "The balance rises with the column {title}. Add {swapped} if that is money in, "
+            "or {kept} if it is money out.",
+            title=debit,
+            swapped=f"{option('credit', debit)} {option('debit', credit)}",
+            kept=f"{option('debit', debit)} {option('credit', credit)}",
+        )
 
 
 def _is_in_cents(table: Table) -> bool:
@@ -81,11 +102,20 @@ def _is_in_cents(table: Table) -> bool:
 def _directed(table: Table, cents: list[int]) -> list[int]:
     def sign(text: str) -> int:
         word = key(text)
-        if word in MONEY_OUT or text.strip() == "-":
+        if word in MONEY_OUT or text.strip() in ("-", "A"):
             return -1
-        return 1 if word in MONEY_IN or text.strip() == "+" else 0
+        return 1 if word in MONEY_IN or text.strip() in ("+", "E") else 0
 
     found = table.convert("direction", sign)
+    if min(cents, default=0) < 0:
+        # Then the column only repeats the signs, unless most of what it calls money out is plus.
+        if sum((amount > 0) - (amount < 0) for way, amount in zip(found, cents, strict=True) if way < 0) <= 0:
+            return cents
+        raise Unreadable(
+            "Line {line}: the amount has a minus, although another column says which way the money went. "
+            "Write all amounts without a sign, or remove that column.",
+            line=next(line for line, amount in zip(table.lines, cents, strict=True) if amount < 0),
+        )
     for line, text, way, amount in zip(table.lines, table.raw("direction"), found, cents, strict=True):
         if amount and not way:
             raise Unreadable(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from itertools import chain, compress
 from typing import TypeVar
@@ -13,6 +14,7 @@ from voran.readers.columns import MONEY, Header
 from voran.readers.records import Skipped
 from voran.readers.words import PLACEHOLDERS, each, joined, key, tidy
 from voran.text import Text
+from voran.vat.money import to_cents
 
 T = TypeVar("T")
 _MARKS = {"comma": ",", "point": ".", ",": ",", ".": "."}
@@ -123,11 +125,13 @@ class Table:
 
     def cents(self, meaning: str) -> list[int | None]:
         """None for an empty cell."""
-        mark = self.mark or ","
+        mark, of_numbers = self.mark or ",", self._holds_numbers(meaning)
 
         def convert(text: str) -> int | None:
             if (value := amounts.plain_cents(text, mark)) is not None:
                 return value
+            if of_numbers and (own := amounts.proven_mark([text])):
+                return to_cents(amounts.number(text, own) or Decimal(0))
             value = amounts.cents(text, mark)
             if value is not None and not self._is_unsure(text):
                 return value
@@ -136,6 +140,17 @@ class Table:
             return None
 
         return self.convert(meaning, convert)
+
+    def _holds_numbers(self, meaning: str) -> bool:
+        """A workbook's numbers may be unrounded results, and have a few amounts between them that were typed as text.
+
+        Where most are text, the file was opened in another language, and the numbers may be 1.19 for 1.190.
+        """
+        if self.format != "xlsx":
+            return False
+        cells = self.raw(meaning)
+        texts = sum("," in cell for cell in cells)
+        return max(texts, 1) < sum("." in cell and "," not in cell for cell in cells)
 
     def _is_unsure(self, text: str) -> bool:
         """1.000 is a thousand in a file with decimal commas. It is one euro only if a person says so."""
@@ -155,6 +170,12 @@ class Table:
                 **where,
             )
         if self.mark and amounts.cents(text, "." if self.mark == "," else ",") is not None:
+            if self.format == "xlsx":
+                return Unreadable(
+                    "Line {line}: some amounts in the column {title} are numbers and others are text, so “{value}” "
+                    "may have been misread. Import the file as the bank gave it, or make all of them numbers.",
+                    **where,
+                )
             return Unreadable(
                 "Line {line}: “{value}” in the column {title} has another decimal mark than the amounts before it. "
                 "Write all amounts alike, or export the file again.",

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 
 from voran.errors import Unreadable
-from voran.readers import datev, limits
+from voran.readers import datev
 from voran.readers.amounts import is_amount
 from voran.readers.bank import read_bank
 from voran.readers.columns import recognise
@@ -17,8 +17,16 @@ from voran.readers.sheets import Sheet
 from voran.readers.stripe import read_stripe
 
 
-def read_sheet(name: str, sheet: Sheet, mappings: Mappings) -> list[Record]:
-    """Empty if it holds no table that Voran knows."""
+def read_table(name: str, sheets: Sequence[Sheet], mappings: Mappings) -> list[Record]:
+    """The records of the first of these ways to read one table that gives any. Empty if it is no table of payments."""
+    for sheet in sheets:
+        if records := _read_sheet(name, sheet, mappings):
+            return records
+    _refuse_unknown_table(sheets, mappings)
+    return []
+
+
+def _read_sheet(name: str, sheet: Sheet, mappings: Mappings) -> list[Record]:
     try:
         if datev.is_datev(sheet):
             return [datev.read_datev(sheet)]
@@ -37,10 +45,10 @@ def read_sheet(name: str, sheet: Sheet, mappings: Mappings) -> list[Record]:
     return records
 
 
-def refuse_unknown_table(sheets: Sequence[Sheet], mappings: Mappings) -> None:
+def _refuse_unknown_table(sheets: Sequence[Sheet], mappings: Mappings) -> None:
     """Says what is missing, if one of the sheets looks like a table of payments."""
     for sheet in sheets:
-        rows = [cells for cells, _ in sheet.head if 2 <= len(cells) <= limits.COLUMNS and any(cells)]
+        rows = [cells for cells, _ in sheet.head if len(cells) > 1 and any(cells)]
         first = next((n for n, cells in enumerate(rows) if _is_payment(cells)), None)
         headers = [recognise(cells, mappings) for cells in rows[:first]]
         best = max(reversed(headers), key=lambda header: len(header.places), default=None)

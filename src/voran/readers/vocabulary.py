@@ -21,33 +21,33 @@ BANK = _vocabulary(
     value_date=_VALUE_DATE,
     amount="Buchungsbetrag|Betrag|Umsatz|Amount|Zahlungsbetrag|Payment amount|Gesamtbetrag (inkl. MwSt.)"
     "|Total amount (incl. VAT)|Transaktionsbetrag|Transaction amount|Abrechnungsbetrag|Billing amount"
-    "|Betrag in Cent|Amount in cents|Amount cents",
+    "|VorzBetrag|Betrag in Cent|Amount in cents|Amount cents",
     debit="Soll|Sollbetrag|Betrag Soll|Umsatz Soll|Belastung|Ausgang|Ausgänge|Ausgabe|Ausgaben|Zahlungsausgang"
     "|Geldausgang|Abgang|Auszahlung|Lastschrift|Debit|Debits|Debit amount|Paid out|Money out|Out|Outflow"
-    "|Withdrawal|Withdrawals",
+    "|Withdrawal|Withdrawals|Ausgaben brutto|Ausgabe brutto|Ausgehender Betrag|Auszahlungen|Belastungen",
     credit="Haben|Habenbetrag|Betrag Haben|Umsatz Haben|Gutschrift|Eingang|Eingänge|Einnahme|Einnahmen"
     "|Zahlungseingang|Geldeingang|Zugang|Einzahlung|Credit|Credits|Credit amount|Paid in|Money in|In|Inflow"
-    "|Deposit|Deposits",
+    "|Deposit|Deposits|Einnahmen brutto|Einnahme brutto|Eingehender Betrag|Einzahlungen|Gutschriften",
     direction="Soll/Haben|S/H|Soll/Haben-Kennzeichen|Soll-Haben-Kz|Haben/Soll|Debit/Credit|Credit/Debit|D/C"
-    "|CdtDbtInd|Credit debit indicator|Richtung|Direction|Vorzeichen",
+    "|CdtDbtInd|Credit debit indicator|Richtung|Direction|Vorzeichen|E/A|Ein/Aus|Einnahme/Ausgabe",
     currency="Buchungswährung|Währung|Currency|Zahlungswährung|Payment currency|Kontowährung|Whg|WKZ|Ccy",
     counterparty="Begünstigter/Zahlungspflichtiger|Auftraggeber/Begünstigter|Begünstigter/Auftraggeber"
     "|Auftraggeber/Empfänger|Empfänger/Auftraggeber|Empfänger/Zahlungspflichtiger|Zahlungspflichtiger/Empfänger"
     "|Sender/Empfänger|Empfänger/Sender|Absender/Empfänger|Empfänger/Absender|Begünstigter/Absender"
     "|Name Zahlungsbeteiligter|Zahlungsbeteiligter|Name der Gegenpartei|Gegenpartei|Name Gegenkonto"
     "|Gegenkonto Inhaber|Geschäftspartner|Zahlungspartner|Transaktionspartner|Partner name|Partner"
-    "|Counterparty name|Sender or recipient|Payee/Payer|Payer/Payee|Name|Counterparty|Empfänger 1"
-    "|Händler|Händlername|Merchant|Merchant name",
+    "|Counterparty name|Sender or recipient|Payee/Payer|Payer/Payee|Name/Description|Name|Counterparty|Empfänger 1"
+    "|Händler|Händlername|Merchant|Merchant name|Kunde/Lieferant|Lieferant/Kunde|Lieferant",
     payer="Zahlungspflichtige*r|Auftraggeber|Auftraggebername|Absender|Sender|Zahler|Payer name|Payer|Debtor"
     "|Debtor name",
     payee="Zahlungsempfänger*in|Zahlungsempfänger|Empfänger|Empfängername|Name des Empfängers|Begünstigter"
     "|Payee name|Payee|Recipient|Beneficiary|Beneficiary name|Creditor|Creditor name",
     purpose="Verwendungszweck|Vorgang/Verwendungszweck|Zweck|Zahlungsreferenz|Zahlungsgrund|Payment reference"
     "|Purpose|Remittance information|Reason|Referenz|Reference|Message|Nachricht|Mitteilung|Memo"
-    "|Weitere Verwendungszwecke|Weitere Details|Transaktionsbeschreibung Zusatz|"
-    + "|".join(f"Verwendungszweck {n}|Verwendungszweckzeile {n}|VWZ{n}" for n in range(1, 15)),
+    "|Weitere Verwendungszwecke|Weitere Details|Transaktionsbeschreibung Zusatz|Notifications|Beschreibung 2|"
+    + "|".join(f"Verwendungszweck {n}|Verwendungszweckzeile {n}|VWZ{n}" for n in range(15)),
     text="Beschreibung|Description|Transaktionsbeschreibung|Transaction description|Umsatzbeschreibung"
-    "|Buchungstext|Umsatztext|Buchungsdetails|Umsatzdetails|Text|Details|Narrative",
+    "|Buchungstext|Umsatztext|Buchungsdetails|Umsatzdetails|Text|Details|Narrative|Belegtext|Beschreibung 1",
     kind="Umsatzart|Buchungsart|Vorgang|Transaktionsart|Transaktionstyp|Art der Transaktion|Transaction details type"
     "|Transaction type|Booking type|Posting text|Umsatztyp|Zahlungsart|Zahlungsmethode|Payment method|Typ|Type|Art",
     iban="IBAN Zahlungsbeteiligter|Kontonummer/IBAN|IBAN/Kontonummer|IBAN/Konto-Nr.|Partner IBAN|Counterparty IBAN"
@@ -62,8 +62,9 @@ BANK = _vocabulary(
     status="Status|State|Buchungsstatus|Booking status|Transaction status|Umsatzstatus",
     info="Info",
     balance="Saldo nach Buchung|Wallet-Saldo nach Transaktion|Kontostand nach Buchung|Saldo|Kontostand"
-    "|Running balance|Balance|Balance after transaction|Account balance",
-    fee="Fee|Gebühr",
+    "|Running balance|Balance|Balance after transaction|Account balance|Kassenbestand|Bestand",
+    fee="Fee|Gebühr|Fees|Gebühren",
+    after_fee="Net|Netto|Net amount|Nettobetrag|Auszahlungsbetrag",  # only where the figures show that it is
     original_amount="Original amount|Orig amount|Originalbetrag|Ursprungsbetrag|Ursprünglicher Betrag"
     "|Amount (Foreign Currency)|Betrag (Fremdwährung)|Betrag in Fremdwährung|Fremdwährungsbetrag|Foreign amount",
     original_currency="Original currency|Orig currency|Originalwährung|Ursprungswährung|Type Foreign Currency"
@@ -127,6 +128,8 @@ KNOWN_MAPPINGS = (
     {"fee": "Gebühr", "account": "Produkt"},
     # SumUp
     {"debit": "Rechnungsbetrag ausgehend", "credit": "Rechnungsbetrag eingehend", "text": "Referenz"},
+    # 1822direkt
+    {"amount": "Soll/Haben", "kind": "Buchungsart", "purpose": "Vwz.0"},
     # bunq
     {"value-date": "Interest Date", "iban": "Counterparty", "counterparty": "Name"},
     # Miles & More
@@ -151,5 +154,5 @@ FAILED = keys(
     "Abgelehnt|Fehlgeschlagen|Abgebrochen|Storniert|Rückgängig gemacht|Abgelaufen|Verweigert|Entfernt|Declined|Denied"
     "|Rejected|Failed|Cancelled|Canceled|Reverted|Expired|Voided|Removed"
 )
-MONEY_OUT = frozenset(keys("S|Soll|D|DR|DBIT|Debit|Ausgang|Ausgabe|Belastung|Out|Outgoing|Expense"))
-MONEY_IN = frozenset(keys("H|Haben|C|CR|CRDT|Credit|Eingang|Einnahme|Gutschrift|In|Incoming|Income"))
+MONEY_OUT = frozenset(keys("S|Soll|D|DR|DBIT|Debit|Ausgang|Ausgabe|Belastung|Aus|Ausgaben|Out|Outgoing|Expense"))
+MONEY_IN = frozenset(keys("H|Haben|C|CR|CRDT|Credit|Eingang|Einnahme|Gutschrift|Ein|Einnahmen|In|Incoming|Income"))

@@ -13,7 +13,7 @@ PLACEHOLDERS = frozenset(
     spelling(word)
     for word in ("N/A", "-", "--", "null", "NotProvided", "Not provided", "NONREF", "keine Information vorhanden")
     for spelling in (str, str.lower, str.upper)
-)
+) | {"- €", "-€", "€ -", "€-"}  # how a spreadsheet's accounting format writes zero
 _IBAN = re.compile(r"(?<![A-Za-z0-9])(?:DE\d\d(?: ?\d){18}(?!\d)|[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?\d{1,3})?)")
 _CODE_AND_NUMBER = re.compile(r"(\d{8})/0*(\d{1,10})(?:[A-Z]{3})?")
 _SPELLINGS = [str.maketrans(dict(zip("äöü", way, strict=True))) for way in ("äöü", "aou", ("ae", "oe", "ue"))]

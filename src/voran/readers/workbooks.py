@@ -25,8 +25,8 @@ Area = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corn
 _FILLED_CELL = re.compile(rb'<(?:\w{1,9}:)?c [^<>]{0,99}?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]{0,99}>')
 
 
-def worksheets(data: bytes) -> Iterator[list[Sheet]]:
-    """For each worksheet, the ways to read it, the likeliest first."""
+def worksheets(data: bytes) -> Iterator[tuple[str, list[Sheet]]]:
+    """Each worksheet's name if there are several, and the ways to read it, the likeliest first."""
     size = unpacked_size(data)
     if size > limits.WORKBOOK_BYTES:
         raise _too_large()
@@ -36,7 +36,8 @@ def worksheets(data: bytes) -> Iterator[list[Sheet]]:
         if data.startswith(b"PK"):
             _check_extent(data, cells_left)
         book = load_workbook(io.BytesIO(data))
-    for name in [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]:
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    for name in names:
         with _damage_refused():
             grid, merged = _load(book, name)
             height, width = (last + 1 for last in grid.end or (0, 0))
@@ -45,7 +46,7 @@ def worksheets(data: bytes) -> Iterator[list[Sheet]]:
                 raise _too_large()
             check_rows(height)
             sheet = _sheet(grid, merged)
-        yield [sheet, unwrapped(sheet, ";"), unwrapped(sheet, ",")]
+        yield name if len(names) > 1 else "", [sheet, unwrapped(sheet, ";"), unwrapped(sheet, ",")]
 
 
 @contextmanager

@@ -78,8 +78,9 @@ class Node:
         return None if amount is None else to_cents(amount)
 
     def day(self, *paths: str) -> date | None:
-        """The latest of the dates at these paths."""
-        return latest(node._day() for node in self.all(*paths) if node.value)
+        """The latest of the dates at these paths. Programs write years such as 0001 or 9999 where they have none."""
+        days = (node._day() for node in self.all(*paths) if node.value.strip("0-"))
+        return latest(day for day in days if 1970 < day.year < 2099)
 
     def _day(self) -> date:
         match = _DAY.fullmatch(self.value)
