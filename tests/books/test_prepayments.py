@@ -91,3 +91,18 @@ def test_a_difference_that_the_purpose_explains_needs_no_answer(firm, amount, pu
     firm.invoice("R-101", "2026-08-01", [("1000.00", 19)])
     firm.quiet_bank(("2026-08-10", amount, CUSTOMER.name, purpose))
     assert firm.figures()["81"] == base
+
+
+@pytest.mark.parametrize("note", ["Anzahlung: 0,00 EUR", "Anzahlung nicht erforderlich"])
+def test_a_templates_empty_line_for_a_prepayment_makes_none(firm, note):
+    firm.invoice("R-101", "2026-09-20", supplied=False, note=note)
+    assert firm.figures()["81"] == "100"
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [{"note": "Anzahlung 30 % bei Auftrag"}, {"lines": [("100.00", 19, "Gaube"), ("-10.00", 19, "10 % Abschlag")]}],
+)
+def test_terms_or_a_discount_never_move_an_invoice_unasked(firm, wording):
+    invoice = firm.invoice("R-101", "2026-09-20", supplied=False, **wording)
+    assert firm.tasks() == {"unverified_documents": [invoice]}

@@ -1,5 +1,6 @@
 """Which of the documents' parties a transaction is with, without comparing it with each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,6 +9,7 @@ from voran.books.parties import party_key, same_party, stems
 
 _MOST_STEMS, _MOST_NAMESAKES = 3, 40  # that one name is compared with
 _LONGEST_NAME = 6  # words, within a purpose
+_COUPLE = re.compile(r"([^\W\d]+) (?:u\.?|und|&|\+|o\.|oder) ([^\W\d]+) (\S+)", re.IGNORECASE)
 
 
 def key_of(document: Document) -> str:
@@ -55,6 +57,10 @@ class Directory:
     def _called(self, name: str) -> list[str]:
         if (key := party_key(name)) in self._keys:
             return [key]
+        if couple := _COUPLE.fullmatch(name):
+            holders = (party_key(f"{first} {couple[3]}") for first in (couple[1], couple[2]))
+            if known := [each for each in holders if each in self._keys]:
+                return known
         rarest = sorted(filter(None, map(self._by_stem.get, stems(name))), key=len)[:_MOST_STEMS]
         others = dict.fromkeys(other for names in rarest for other in names[:_MOST_NAMESAKES])
         return [party_key(other) for other in others if same_party(name, other)]

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from msgspec import structs
 
-from voran.books import prepayments
+from voran.books import prepayments, recurring
 from voran.books.amounts import document_parts, in_proportion, side_of
 from voran.books.classify import Classification, Finding, Flaw, classify, review
 from voran.books.classify.figures import FARMERS_RATES
@@ -55,6 +55,7 @@ def treat(books: Books) -> None:
             _follow(document, seen, precedents[like], billed[like])
         rules.apply_to(document)
     books.documents += entered_documents(books)
+    recurring.repeat(books)
     # Nothing from here on may depend on the order of imports.
     books.documents.sort(key=lambda each: (each.invoice.issued or date.max, each.invoice.number, each.sha256, each.id))
 
@@ -140,6 +141,8 @@ def _follow(
 ) -> None:
     """--remember covers a like document. So does any answer, if this one bills nothing that those did not."""
     decision, example = max(precedents, key=lambda each: (each[0].body.remember, each[0].number))
+    if document.gross != example.gross and recurring.is_standing(document):
+        return  # only its own booking repeats it
     if not decision.body.remember:
         flaws = {finding.kind for finding in seen.findings} - {Flaw.NOTE}
         agreed = all(other.treatments == example.treatments for _, other in precedents)

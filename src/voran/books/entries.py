@@ -72,7 +72,8 @@ def _of_document(books: Books, document: Document, issued: date) -> Iterator[Ent
     for piece in shares(bill, books.settings.of(sold.year).method):
         part, paid = piece.part, piece.cause in (Cause.PAYMENT, Cause.PREPAYMENT)
         if invoice.currency != "EUR":
-            rate_day = piece.day if paid else sold
+            # What counts before its supply, such as a year's subscription, cannot wait for that month's rate.
+            rate_day = piece.day if paid else min(sold, piece.day)
             if (converted := _in_euros(books, document, part, rate_day)) is None:
                 _add(document, missing_rate(invoice.currency, rate_day))
                 continue

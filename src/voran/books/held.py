@@ -19,8 +19,7 @@ def stand_in(sha256: str, hold: int, names: list[str]) -> Document:
     """Shows a held statement, batch or table of rates as a task."""
     problem = say(
         "This statement or table came by mail or from an assistant, so it is held back. "
-        "If it is genuine, undo decision {number} to let it count. If not, remove it.",
-        number=hold,
+        "If it is genuine, let it count. If not, remove it."
     )
     return Document(id=f"E{hold}", sha256=sha256, names=tuple(names), invoice=Invoice(source=""), problem=problem)
 

@@ -16,6 +16,7 @@ _OTHER_NUMBER = re.compile(
 _INVOICE_WORD = re.compile(
     r"RE|RG|RN|RNR|RECH|RECHN|RECHNUNG(?:EN|SNR|SNUMMER)?|INV|INVOICE|BELEG|GUTSCHRIFT|[A-Z]+ZAHLUNG"
 )
+_REFERENCE = re.compile(r"(?<![\w.,/])(?!20[0-9]{2}\b)[A-Z]{0,4}[0-9]{4,18}(?!\w|[.,/][0-9])")
 _LONG_ENOUGH = 5  # digits, for a number to be known without its letters
 _MOST_NAMESAKES = 200
 
@@ -33,6 +34,11 @@ def named_in_text(document: Document, earlier: Iterable[Document]) -> list[Docum
     """Short numbers are left out, since any text holds some."""
     numbered = (each for each in earlier if each.counts and len(each.invoice.number) >= 4)
     return [each for each in numbered if names_number(document.invoice.text, each.invoice.number)]
+
+
+def references(text: str) -> set[str]:
+    """What may be the number of an order or a booking: no amount, year or part of a date."""
+    return set(_REFERENCE.findall(text.upper()))
 
 
 def calls_it_an_invoice(purpose: str, number: str) -> bool:

@@ -26,7 +26,7 @@ _FILLER = re.compile(r"\b(?:und|and|et|the|herrn?|frau|firma|fa|mrs?|ms|dr(?: me
 _PROVIDER = re.compile(
     r"^(?:visa )?(?:(?:sumup|paypal|pp|sq|sp|i?zettle_?|izt?|ztl|stripe|payone|klarna|mol|mollie|nyx|fs) ?\* ?)?"
 )
-_CARD_NOISE = re.compile(r"\b(?:sagt danke|dankt|danke|fil(?:iale)?|www|com|de|net|eu|\w*\d{3}\w*)\b")
+_CARD_NOISE = re.compile(r"\b(?:sagt danke|dankt|danke|fil(?:iale)?|www|com|de|net|eu|us|io|ai|org|\w*\d{3}\w*)\b")
 _BARE_VOWEL = re.compile(r"(?<=[ao])e|(?<=(?<![aeq])u)e")
 _ATTENTION = re.compile(r"\b(?:z\.? ?hd?n?\b|zu h(?:ä|ae)nden|attn\b|c/o\b).*", re.IGNORECASE | re.DOTALL)
 # Words that many firms start with, which alone name none of them. Umlauts are bare vowels here.

@@ -39,16 +39,24 @@ _TREASURY = re.compile(
 )
 _TAX_WORDS = re.compile(
     r"\b(?:steuernr|stnr|ums st|ust(?:va)?\b(?! ?id)|(?:umsatz|gewerbe|lohn|einkommen|koerperschaft|grund|kfz ?)steuer)"
-    r"|\bgew ?st\b"
+    r"|\bgew ?st\b|\wsteuer\b"
 )
 _IMPORT_VAT = re.compile(r"\beust\b|einfuhr")
-_WAGES = re.compile(r"\b(?:lohn|loehne|gehalt|gehaelter|(?:lohn|gehalts)zahlung|nettolohn|salary|payroll|minijob)\b")
+_WAGES = re.compile(
+    r"\b(?:lohn|loehne|\w*gehalt|\w*gehaelter|(?:lohn|gehalts)zahlung|(?:netto|monats|aushilfs)lohn"
+    r"|salary|payroll|minijob)\b"
+)
 _INSURER = re.compile(
     r"\b(?:aok|bkk|ikk|dak|kkh|hkk|barmer|ihk|hwk)\b|krankenkasse|knappschaft|minijob zentrale|berufsgenossenschaft"
     r"|kuenstlersozialkasse|versorgungswerk|versicherung(?:en|s ?verein|s)?\b|rundfunk ard|beitragsservice"
     r"|(?:handels|handwerks|aerzte|apotheker|architekten|ingenieur|anwalts|steuerberater|therapeuten)kammer"
-    r"|aerzteversorgung|sozialkasse|lohnausgleichskasse|bussgeldstelle"
+    r"|(?:lebens|kranken|sach)vers\b|aerzteversorgung|sozialkasse|lohnausgleichskasse|bussgeldstelle"
     r"|^(?:soka|bg (?:bau|etem|verkehr)|bg(?:hm|hw|n|w)|vbg)\b"
+    r"|^(?:allianz|axa|arag|barmenia|debeka|devk|ergo|generali|gothaer|hansemerkur|hdi|hiscox|huk(?:24)?|lvm|provinzial"
+    r"|r v|signal iduna|vhv|wuerttembergische)\b"
+)
+_PREMIUM = re.compile(
+    r"haftpflicht|kasko\b|rechtsschutz|versicherung(?:s ?(?:beitrag|schein|nr|nummer))?\b|\bkfz vers\b"
 )
 _SICK_PAY = re.compile(r"\b(?:aag|u[12] erstattung|erstattung u[12])\b")
 _CHARGE_KIND = re.compile(r"entgelt|abschluss|gebuehr|zins|^(?:fee|interest)$")
@@ -63,7 +71,8 @@ _BANK = re.compile(r"^$|bank\b|sparkasse|\b(?:n26|dkb|ing|qonto|kontist|holvi|fi
 _TRADE = re.compile(r"\b(?:rechnung(?:snr|snummer)?|invoice|honorar|re ?nr|stripe|paypal|sumup)\b")
 _LOAN = re.compile(r"\b(?:tilgung|darlehens?(?:rate|leistung|tilgung|zins\w*)?|darl leistung|annuitaet)\b")
 _DRAWING = re.compile(r"\b(?:privat ?(?:entnahme|einlage)|stamm(?:kapital|einlage))\b")
-_REBOOKING = re.compile(r"\b(?:umbuchung|(?:konto)?uebertrag)\b")
+_REBOOKING = re.compile(r"\b(?:umbuchung|(?:konto)?uebertrag|entnahme|einlage)\b")
+_TRANSFER_KIND = re.compile(r"^(?!.*(?:sammel|\bbar|einzahl)).*(?:ueberweis|dauerauftrag|gutschrift|uebertrag)")
 _DIVIDEND = re.compile(r"\bgewinnausschuettung\b")
 _CASH = re.compile(r"bargeldausz|barauszahlung|bargeldabh|geldautomat|^(?:atm|bargeld)\b|cash withdrawal")
 _CARD = re.compile(r"karte|card|debitk|presentment|\b(?:visa|maestro|pos|elv|apple pay|google pay)\b")
@@ -114,6 +123,12 @@ def _opening(purpose: str) -> str:
     return " ".join(purpose.split(" ", 2)[:2])
 
 
+@lru_cache(maxsize=1024)
+def _is_transfer_kind(kind: str) -> bool:
+    """Where an export has no column for the IBAN, only this tells a transfer from a cash deposit."""
+    return bool(_TRANSFER_KIND.match(kind))
+
+
 def _is_charge(name: str, purpose: str) -> bool:
     at_a_bank = _CHARGE_AT_A_BANK.search(purpose) and _BANK.search(name) and " inkl " not in purpose
     return bool(at_a_bank or _CHARGE_PURPOSE.search(purpose))
@@ -154,7 +169,8 @@ class PlainCases:
             return BANK
         if transaction.cents > 0 and (_TRADE.search(purpose) or self._is_customer(transaction)):
             return None  # a public body or a namesake can be a customer too
-        if (elsewhere or _REBOOKING.search(purpose)) and self._is_own_name(transaction):
+        moved = elsewhere or _REBOOKING.search(purpose) or (not transaction.iban and _is_transfer_kind(kind))
+        if moved and self._is_own_name(transaction):
             return OWN_ACCOUNT
         if _OFFICE.search(name or _opening(purpose)) or (_TREASURY.search(name) and _TAX_WORDS.search(purpose)):
             return None if _IMPORT_VAT.search(purpose) else TAX_OFFICE
@@ -179,7 +195,7 @@ class PlainCases:
         billed = _FOREIGN_FORM.search(name) or _TRADE.search(purpose)
         if _WAGES.search(kind) or (_WAGES.search(purpose) and not billed):
             return WAGES
-        if _INSURER.search(name or _opening(purpose)):
+        if _INSURER.search(name or _opening(purpose)) or (_PREMIUM.search(purpose) and not billed):
             return INSURANCE
         if _is_charge(name, purpose) or _LOAN.search(purpose):
             return BANK

@@ -27,16 +27,23 @@ def as_worded(invoice: Invoice) -> Invoice:
     text = words.plain(invoice.text)
     if not words.PREPAYMENT(text):
         return invoice
-    if not any(words.PREPAYMENT_ITEM.pattern.match(line) and not words.SETTLED(line) for line in text.splitlines()):
+    lines = text.splitlines()
+    if not any(map(_bills_one, lines)):
         return invoice
+    # An e-invoice's text ends with its items. Before them stand its terms, which may only speak of a prepayment.
+    by_item = invoice.source in ("xml", "hybrid") and _bills_one(lines[-1]) and not words.DISCOUNT(lines[-1])
     doubts = invoice.doubts
-    if invoice.supplied or invoice.source not in ("xml", "hybrid") or words.SETTLED(text):
+    if invoice.supplied or not by_item or words.SETTLED(text):
         reason = say(
             "It reads like an invoice for a prepayment, which counts when it is paid. "
             "If it bills finished work, book it with the day of the supply."
         )
         doubts = (*doubts, Doubt(DOUBT, reason))
     return structs.replace(invoice, kind=InvoiceKind.PREPAYMENT, doubts=doubts)
+
+
+def _bills_one(line: str) -> bool:
+    return bool(words.PREPAYMENT_ITEM.pattern.match(line)) and not (words.SETTLED(line) or words.NOTHING(line))
 
 
 def counts_alike(books: Books, document: Document) -> bool:

@@ -13,7 +13,7 @@ from voran.books.numbers import named_in_text, squeezed
 from voran.books.parties import party_key, same_party
 from voran.readers.records import Invoice, InvoiceKind
 from voran.text import Money, say
-from voran.vat.treatments import TREATMENTS, Side
+from voran.vat.treatments import TREATMENTS, Part, Side
 
 _TRUST = {"xml": 0, "hybrid": 1, "pdf": 2, "scan": 3}
 _MOST_EARLIER = 50  # of one party's invoices, which a text is searched for
@@ -35,6 +35,23 @@ def relate(books: Books) -> None:
             by_party[document.side, party_key(document.party.name)].append(document)
     for documents in by_party.values():
         _relate_within_party(documents, numbered)
+    _readdress(books.documents)
+
+
+def _readdress(documents: list[Document]) -> None:
+    """An own invoice that is cancelled and written again to another customer still bills one supply."""
+    sales = [each for each in documents if each.side is Side.SALE and each.counts]
+    cancelled = [(each, each.reduces) for each in sales if each.reduces and _cancels(each, each.reduces)]
+    alike: dict[tuple[date | None, tuple[Part, ...]], list[Document]] = defaultdict(list)
+    for document in sales if cancelled else ():
+        alike[document.invoice.supplied, document.parts].append(document)
+    for credit, original in cancelled:
+        issued, others = credit.invoice.issued, alike[original.invoice.supplied, original.parts]
+        # A shop has many like sales on one day, and then none of them is the one.
+        if issued and original.counts and len(others) == 2:
+            for reissued in (each for each in others if _reissues(each, original, issued)):
+                credit.replaced_by = reissued
+                _exchange(original, reissued)
 
 
 def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None:
@@ -50,6 +67,7 @@ def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None
             _date_credit_note(document, originals, by_supply)
             if len(originals) == 1 and document.counts and (original := document.reduces):
                 credited[original] -= document.gross
+                _follow_invoice(document, original)
                 _question_credit_note(document, original, credited[original])
         elif document.invoice.kind is InvoiceKind.CORRECTION:
             _replace(document, originals, documents)
@@ -163,6 +181,15 @@ def _date_credit_note(
             # The supply itself stands, and only its invoice was exchanged.
             credit.replaced_by = reissued
             _exchange(original, reissued)
+
+
+def _follow_invoice(credit: Document, original: Document) -> None:
+    """A credit note from abroad states no German rate, so the answer about its invoice holds for it too."""
+    untaxed = all(len(each.parts) == 1 and each.tax_on_top for each in (credit, original))
+    if untaxed and original.decision and original.business == 100 and not credit.decision:
+        credit.parts = (Part(original.treatments[0], credit.gross),)
+        credit.reason = say("Like {other}, which a person booked.", other=original.id)
+        credit.concerns = [each for each in credit.concerns if each.type is not BlockerType.UNVERIFIED_DOCUMENTS]
 
 
 def _question_credit_note(credit: Document, original: Document, credited: int) -> None:

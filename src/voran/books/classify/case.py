@@ -158,7 +158,7 @@ class Case:
 
     @cached_property
     def building_work(self) -> bool:
-        return words.BUILDING_WORK(self.items) and not words.REMOTE(self.items)
+        return (words.BUILDING_WORK(self.items) or words.BUILDING_SITE(self.items)) and not words.REMOTE(self.items)
 
     def claim(self, line: TaxLine) -> Claim:
         """The line's own words outrank its code, which is often misused, and both outrank the rest of the text."""

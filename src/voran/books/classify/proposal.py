@@ -99,8 +99,7 @@ def _check_parties(case: Case, treatments: set[str]) -> None:
         findings += formal_findings(case)
         if words.STANDING(case.text):
             message = say(
-                "A Dauerrechnung holds for each month, but would count once. "
-                "Book it as “ignore”, and enter its sum with “voran enter --monthly --by-bank”."
+                "This is a Dauerrechnung. Once you book it, it counts for each month in which you pay its sum."
             )
             findings.append(Finding(Flaw.UNCERTAIN, message))
     case.findings += filter(None, findings)

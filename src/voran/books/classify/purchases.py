@@ -154,7 +154,8 @@ def _untaxed_abroad(case: Case, line: TaxLine) -> Verdict:
         return _NO_VAT  # a visitor's tax, a deposit or a tip beside what is taxed
     if case.building_work and supply is not Supply.GOODS:
         reason = say("You owe the tax on a foreign firm's work on a building in Germany (§ 13b(2) no. 1 UStG).")
-        return Verdict("purchase-reverse-charge", reason, None if reverse else Flaw.UNCERTAIN)
+        sure = reverse and words.BUILDING_WORK(case.items)
+        return Verdict("purchase-reverse-charge", reason, None if sure else Flaw.UNCERTAIN)
     if case.on_site and not reverse and supply is Supply.UNKNOWN:
         return Verdict("no-vat", say("Travel, meals and admissions abroad are taxed there, if at all."))
     if supply is Supply.GOODS:

@@ -138,6 +138,8 @@ SETTLED = Words(
     r"(?:schluss|end)rechnung|abzüglich|<abzgl|geleistet|<bereits|erhalten|verrechn|<(?:ge|be)zahlt|<vom>",
     r"<rest(?:zahlung|betrag)?>|<less>|<received|<paid>|\s[-−]\d[\d.]{0,12},\d\d",
 )
+DISCOUNT = Words(r"% abschlag")
+NOTHING = Words(r"(?:\s|^)0[.,]00\b|<(?:keine?|nicht|entfällt)>")
 STANDING = Words(r"dauer(?:miet)?rechnung")
 REPLACES = Words(
     r"<ersetzt>|<storno(?:rechnung)?>|korrigierte rechnung|rechnungskorrektur|korrekturrechnung|replaces|supersedes",
@@ -204,10 +206,11 @@ ON_SITE = Words(
 )
 # Taxed where the land lies (§ 3a(3) no. 1), so § 13b(2) applies and not § 13b(1).
 BUILDING_WORK = Words(
-    r"bauleistung|baustelle>|bauvorhaben|werklieferung|trockenbau>|13 b abs(?:atz)? 2 nr 4(?!\d)",
+    r"bauleistung|werklieferung|trockenbau>|13 b abs(?:atz)? 2 nr 4(?!\d)",
     r"(?:bau|dachdecker|maurer|maler|putz|estrich|fliesen(?:leger)?|beton|abbruch|zimmer(?:er)?|pflaster)arbeiten",
-    r"(?:construction|building) (?:works?|site)>|(?:roboty|prace|uslugi) budowlane|stavebni prace|bouwwerkzaamheden",
+    r"(?:construction|building) works?>|(?:roboty|prace|uslugi) budowlane|stavebni prace|bouwwerkzaamheden",
 )
+BUILDING_SITE = Words(r"baustelle>|bauvorhaben|(?:construction|building) site>")  # photographers go there too
 UPKEEP = Words(r"wartung|reinigung|reparatur|inspektion|<miete>")
 REMOTE = Words(
     r"subscription|<saas>|hosting|software|li[cz]en[csz]|webinar|virtual|livestream",

@@ -22,7 +22,7 @@ from voran.books.matching.unpaid import (
     day_of,
     sums_of,
 )
-from voran.books.numbers import NumberIndex, calls_it_an_invoice, names_number, squeezed
+from voran.books.numbers import NumberIndex, calls_it_an_invoice, names_number, references, squeezed
 from voran.books.parties import stems
 from voran.books.plain import PlainCases, is_card_payment, is_mixed_seller, is_shop
 from voran.books.rules import Rules
@@ -35,6 +35,7 @@ from voran.vat.timing import Event
 from voran.vat.treatments import Side
 
 _NO_TRADE = (Role.TRANSFER, Role.HOLD, Role.CONVERSION, Role.FEE)
+_POSTCODE = 5  # digits
 
 
 def match_payments(books: Books) -> None:
@@ -46,6 +47,7 @@ def match_payments(books: Books) -> None:
         search.by_party()
         search.by_party_and_amount(early=True)
         search.by_spent_number()
+        search.by_order_number()
         search.by_amount()
         search.by_refunded_sale()
         search.date_refunded_credits()
@@ -215,6 +217,25 @@ class _Search:
 
     def _any_open(self) -> bool:
         return any(document.open for document in self.documents)
+
+    def by_order_number(self) -> None:
+        """Shops and providers name the order, which the invoice prints too. With the sum, it must point to one only."""
+        waiting = [each for each in self.documents if not each.events]
+        sums = {expected(each) for each in waiting}
+        rows = [each for each in self.free() if each.gross in sums and each.purpose] if sums else []
+        paid = {each.gross for each in rows}
+        printed: dict[tuple[int, str, str], list[Document]] = defaultdict(list)
+        for document in (each for each in waiting if expected(each) in paid):
+            for number in references(document.invoice.text):
+                printed[expected(document), document.invoice.currency, number].append(document)
+        for row in rows if printed else ():
+            # At a bank, a short number is as likely a postcode or a card's.
+            numbers = (each for each in references(row.purpose) if row.role or len(each) > _POSTCODE)
+            named = {each for number in numbers for each in printed.get((row.gross, row.currency, number), ())[:2]}
+            if len(named) == 1 and not (found := named.pop()).events and abs(row.day - day_of(found)) <= LATE_BY_CARD:
+                self._allocate(
+                    row, [found], say("The amount agrees, and the invoice prints the number in the purpose.")
+                )
 
     def by_amount(self) -> None:
         """A shop's name on a card payment can be anything. The sum and the week must then point to one pair only."""

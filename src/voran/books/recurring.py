@@ -1,0 +1,90 @@
+"""A Dauerrechnung is the invoice for every month in which its sum is paid (UStAE 14.5(17))."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from voran.books.classify import words
+from voran.books.entered import ENTERED
+from voran.books.evidence import is_party_of
+from voran.books.ledger import Books, Document, Transaction
+from voran.books.parties import same_party
+from voran.readers.records import Invoice
+from voran.text import say
+from voran.vat.entries import Cause
+from voran.vat.periods import month_end
+from voran.vat.timing import Event
+from voran.vat.treatments import Side
+
+_AHEAD = timedelta(10)  # how long before its month a rent is paid
+
+
+def repeat(books: Books) -> None:
+    """Adds the later months of those that a person booked. They go, like an entry, when that booking is undone."""
+    standing = [each for each in books.documents if (each.booked or each.concerns) and is_standing(each)]
+    sums = {-each.gross for each in standing}
+    rows = [row for row in books.transactions if row.cents in sums] if sums else []
+    for document in standing:
+        paid = [row.day for row in rows if _pays(books, row, document)]
+        if not document.booked:
+            # Nothing counts yet, but each period with a payment must ask about it, however old it is.
+            document.events += [Event(day, 0, Cause.PAYMENT) for day in paid]
+            continue
+        if paid and _month_of(document) >= books.transactions[0].day:
+            first = paid.pop(0)  # the statements reach back to its own month
+            if not document.invoice.supplied:
+                document.counts_from = max(first, document.invoice.issued or first)
+        billed = {_month_of(each) for each in books.documents if _bills_the_same(each, document)}
+        books.documents += [_repeated(document, end) for end in _months(paid, _month_of(document)) if end not in billed]
+
+
+def is_standing(document: Document) -> bool:
+    deducted = document.side is Side.PURCHASE and document.gross > 0 and not document.is_neutral
+    return deducted and words.STANDING(words.plain(document.invoice.text))
+
+
+def _month_of(document: Document) -> date:
+    """Its last day."""
+    return month_end(document.counts_from or document.invoice.supplied or document.invoice.issued or date(1, 2, 1))
+
+
+def _pays(books: Books, row: Transaction, document: Document) -> bool:
+    if (row.cents, row.currency) != (-document.gross, document.invoice.currency):
+        return False
+    denied = row.number in books.matches and not books.matches[row.number].body.documents
+    return not denied and row.day >= _month_of(document).replace(day=1) - _AHEAD and is_party_of(row, document)
+
+
+def _bills_the_same(other: Document, document: Document) -> bool:
+    """A month's own invoice, a newer Dauerrechnung, or what a person entered under any name."""
+    name, typed = other.party.name, other.invoice.source == ENTERED and not other.party.address
+    alike = other.counts and other.side is Side.PURCHASE and other.gross == document.gross
+    return alike and (not name or typed or same_party(name, document.party.name))
+
+
+def _months(paid: list[date], last: date) -> Iterator[date]:
+    """The last day of each after `last`. A second payment late in a month is for the next."""
+    for day in paid:
+        end = month_end(day) if month_end(day) > last else month_end(day + _AHEAD)
+        if end > last:
+            yield (last := end)
+
+
+def _repeated(document: Document, end: date) -> Document:
+    invoice = document.invoice
+    return Document(
+        id=f"E{document.decision}-{end:%Y-%m}",
+        invoice=Invoice(
+            source=ENTERED,
+            issued=end.replace(day=1),
+            supplied=end,
+            seller=invoice.seller,
+            currency=invoice.currency,
+            gross=document.gross,
+        ),
+        received=document.received or invoice.issued,
+        side=Side.PURCHASE,
+        parts=document.parts,
+        reason=say("A further month of the Dauerrechnung {file}.", file=document.file),
+        decision=document.decision,
+        booked=True,
+    )
