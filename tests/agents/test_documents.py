@@ -15,7 +15,7 @@ from voran.agents.refusals import Refusal
 from voran.books import proposing
 from voran.books.proposing.printed import Printed, check, parsed
 from voran.books.suppliers import Suppliers
-from voran.filing import trail
+from voran.filing import explaining
 from voran.filing.verifying import verify
 from voran.readers import many
 from voran.readers.records import Doubt, Party
@@ -30,7 +30,7 @@ def last_run(firm):
 def test_a_built_in_reading_is_a_run_that_the_trail_names(firm):
     firm.take(page(*CLEAR))
     firm.prepare()
-    [line] = trail.explain(firm.access, Period.parse("2026-Q3"), "66")
+    [line] = explaining.explain(firm.company, Period.parse("2026-Q3"), "66").lines(slice(None))
     run = monitoring.describe(firm.access, line.agent_run)
     assert (run["origin"], run["effect"], run["proposal"]["gross"]) == ("built-in", "accepted", 11900)
 

@@ -12,7 +12,7 @@ from voran.books.answers import books_for
 from voran.core.access import Access
 from voran.filing import agenda
 from voran.filing import views as run_views
-from voran.filing.long_trail import trail_of
+from voran.filing.explaining import explain
 from voran.filing.models import Run
 from voran.vat.money import to_decimal
 from voran.vat.periods import Period
@@ -59,7 +59,7 @@ def run(found: Run) -> dict[str, Any]:
 
 def explanation(found: Run, kennzahl: str, window: Window) -> dict[str, Any]:
     kennzahl = typed.kennzahl(kennzahl)
-    trail = trail_of(found, kennzahl)
+    trail = explain(found.company, found.period, kennzahl, found.kind)
     lines = [run_views.line_data(line, kennzahl) for line in trail.lines(window.part)]
     total = None if trail.total is None else to_decimal(trail.total)
     return {**window.page(lines, trail.count), "total": total, "approved": trail.approved}

@@ -43,13 +43,12 @@ def status(access: "Access", period: AnyPeriod = None, kind: KindOption = Kind.U
 def explain(access: "Access", period: PeriodArgument, kennzahl: Annotated[str, typer.Argument(metavar="KZ")]) -> None:
     from voran.agents.monitoring import runs_numbered
     from voran.api import typed
-    from voran.filing import trail, views
+    from voran.filing import explaining, views
 
     kennzahl = typed.kennzahl(kennzahl)
-    lines = trail.explain(access, period, kennzahl)
+    trail = explaining.explain(access.company(), period, kennzahl)
+    lines, total = trail.lines(slice(None)), trail.total
     runs = runs_numbered(access, {line.agent_run for line in lines if line.agent_run})
-    # Kz 83 is worked out from the others, so no entry adds to it directly.
-    total = None if kennzahl == "83" else sum(line.amounts[kennzahl] for line in lines)
 
     def show() -> None:
         for line in lines:

@@ -29,13 +29,13 @@ def words(template: str) -> str:
 def parsed(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     """A value that cannot be read is wrong usage."""
 
-    def parser(text: str) -> Value:
+    def value(text: str) -> Value:  # the help shows this name
         try:
             return parse(text)
         except Refused as refusal:
             raise typer.BadParameter(output.clean(str(refusal))) from None
 
-    return parser
+    return value
 
 
 def day_option(name: str, help: str) -> Any:

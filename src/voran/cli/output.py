@@ -60,9 +60,8 @@ def line(text: object = "", style: str = "", indent: int = 0) -> None:
     from textwrap import fill
 
     console, margin = _console(), " " * indent
-    console.print(
-        fill(_text(text), console.width, initial_indent=margin, subsequent_indent=margin), style=style, soft_wrap=True
-    )
+    lines = fill(_text(text), console.width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
+    console.print(lines, style=style, soft_wrap=True)
 
 
 def hint(command: str, indent: int = 2) -> None:

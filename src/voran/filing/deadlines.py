@@ -22,7 +22,7 @@ class Deadline(Struct, frozen=True):
 
     @property
     def title(self) -> Text:
-        return say("{kind} {period}", kind=views.KIND_NAMES[self.kind], period=self.period)
+        return views.name_of(self.kind, self.period)
 
 
 def upcoming(access: Access) -> list[Deadline]:

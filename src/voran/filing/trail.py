@@ -1,4 +1,4 @@
-"""From a Kennzahl to its entries, their files, and who or what decided each."""
+"""An entry with its file and who or what decided it, and the snapshot of them that an approval keeps."""
 
 import zlib
 from datetime import date
@@ -10,19 +10,14 @@ from voran.books.decisions import Figure
 from voran.books.ledger import Books
 from voran.books.store import books_of
 from voran.core import files
-from voran.core.access import Access
 from voran.core.models import Company
-from voran.errors import NotFound
 from voran.filing import runs
 from voran.filing.declared import entries_of
 from voran.filing.models import Run
 from voran.filing.states import State
 from voran.text import Text, say, verbatim
 from voran.vat.entries import Cause, Entry
-from voran.vat.forms import form_for
-from voran.vat.kennzahlen import RESULT
 from voran.vat.kinds import Kind
-from voran.vat.periods import Period
 
 
 class Line(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -44,25 +39,6 @@ class Line(Struct, frozen=True, kw_only=True, omit_defaults=True):
     decision: int = 0
     agent_run: int | None = None
     payments: tuple[tuple[str, str, Text], ...] = ()  # each with its file's SHA-256 and why it was matched
-
-
-def explain(access: Access, period: Period, kennzahl: str, kind: Kind = Kind.USTVA) -> list[Line]:
-    """For a filed return, from the snapshot that was approved. Otherwise from the books as they are."""
-    wanted, company = feeding(period.year, kennzahl), access.company()
-    run = runs.history(company, kind, period).last()
-    if run and is_from_snapshot(run):
-        return [line for line in snapshot_of(run) if not wanted.isdisjoint(line.amounts)]
-    books = books_of(company)
-    entries = entries_of(books, period, runs.filed_returns(company))
-    return [line_of(books, entry) for entry in entries if any(kz in wanted for kz, _ in entry.amounts())]
-
-
-def feeding(year: int, kennzahl: str) -> frozenset[str]:
-    """The Kennzahlen whose entries stand behind one: itself, or for Kz 83 all that have an effect on it."""
-    fields = form_for(year).fields
-    if kennzahl not in fields or not fields[kennzahl].is_amount:
-        raise NotFound("The form for {year} has no amount in Kz {kz}.", year=year, kz=kennzahl)
-    return frozenset([kz for kz, field in fields.items() if field.effect] if kennzahl == RESULT else [kennzahl])
 
 
 def is_from_snapshot(run: Run) -> bool:

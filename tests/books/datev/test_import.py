@@ -7,7 +7,7 @@ from tests.firm import Q3, Firm
 from tests.invoices import OWN
 from voran.books import answers, standing
 from voran.books.datev import tables
-from voran.filing import trail
+from voran.filing import explaining
 from voran.vat.forms import form_for
 from voran.vat.periods import Period
 
@@ -109,7 +109,7 @@ def test_a_person_overrules_a_posting_and_can_undo_it(firm):
     firm.take(batch(posting("1008", "119,00", 4930, SUPPLIER, "777", text="Papier")))
     firm.book("T1", "purchase-19")
     assert figures(firm) == {"66": "19.00"}
-    (line,) = trail.explain(firm.access, Q3, "66")
+    (line,) = explaining.explain(firm.company, Q3, "66").lines(slice(None))
     assert (line.source, line.counterparty, line.row, line.decided_by) == ("T1", "Papier", 3, firm.access.actor)
     answers.undo(firm.access, "T1")
     assert firm.tasks() == {"unsupported_case": ["T1"]}

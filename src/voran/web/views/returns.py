@@ -11,7 +11,7 @@ from voran.filing import (
     agenda,
     approval,
     corrections,
-    long_trail,
+    explaining,
     payments,
     portal,
     runs,
@@ -139,7 +139,7 @@ def _sources(here: Here, line: Line) -> tuple[str, str]:
 @company_view()
 def trail(here: Here, kind: str, period: str, kennzahl: str) -> HttpResponse:
     run = _run_of(here, kind, period)
-    found = long_trail.trail_of(run, kennzahl)
+    found = explaining.explain(run.company, run.period, kennzahl, run.kind)
     page = here.page(range(found.count))
     lines = found.lines(slice((page.number - 1) * PAGE_SIZE, page.number * PAGE_SIZE))
     return here.show(
