@@ -47,8 +47,9 @@ def test_rent_that_is_paid_ahead_counts_when_it_is_paid(firm):
     assert deducted(firm) == ["38.00", None, "19.00", None]
 
 
-def test_one_that_names_no_month_begins_with_its_first_payment(firm):
-    firm.book(lease(firm, "2026-07-15", supplied=False))
+@pytest.mark.parametrize("supplied", [False, "2029-07-31"])
+def test_one_that_names_no_first_month_begins_with_its_first_payment(firm, supplied):
+    firm.book(lease(firm, "2026-07-15", supplied=supplied))
     pay(firm, "08-03", "09-03")
     assert deducted(firm) == [None, "19.00", "19.00", None]
 
@@ -86,3 +87,10 @@ def test_a_new_one_for_another_sum_needs_its_own_answer(firm):
     firm.book(lease(firm), remember=True)
     raised = firm.invoice("DR-7002", "2026-09-01", [("200.00", 19)], seller=SUPPLIER, note="Dauerrechnung")
     assert firm.tasks("2026-09")["unverified_documents"] == [raised]
+
+
+def test_a_leasing_invoice_for_the_whole_term_is_one_by_another_name(firm):
+    note = "Diese Rechnung gilt für die gesamte Vertragslaufzeit."
+    firm.book(firm.invoice("L-1", "2026-05-20", seller=SUPPLIER, note=note, supplied="2029-05-31"))
+    firm.bank(*((f"2026-{month}-02", "-119.00", SUPPLIER.name, "Rate") for month in ("07", "08")))
+    assert [str(firm.prepare(month).declared.figures["66"]) for month in MONTHS[:2]] == ["19.00", "19.00"]

@@ -129,6 +129,12 @@ def _is_transfer_kind(kind: str) -> bool:
     return bool(_TRANSFER_KIND.match(kind))
 
 
+@lru_cache(maxsize=65536)
+def _is_called(own: str, name: str) -> bool:
+    """Another legal form makes it a sister company."""
+    return same_party(name, own) and legal_form(own).startswith(legal_form(name))
+
+
 def _is_charge(name: str, purpose: str) -> bool:
     at_a_bank = _CHARGE_AT_A_BANK.search(purpose) and _BANK.search(name) and " inkl " not in purpose
     return bool(at_a_bank or _CHARGE_PURPOSE.search(purpose))
@@ -181,11 +187,10 @@ class PlainCases:
         return INSURANCE if _INSURER.search(name) and _SICK_PAY.search(purpose) else None
 
     def _is_own_name(self, transaction: Transaction) -> bool:
-        """Another legal form makes it a sister company."""
         own, name = self._books.own.name, transaction.counterparty
         if not name:
             return fold(transaction.purpose).startswith(fold(own))
-        return same_party(name, own) and legal_form(own).startswith(legal_form(name))
+        return _is_called(own, name)
 
     def _outgoing(self, transaction: Transaction, name: str, kind: str, purpose: str) -> Verdict | None:
         if self._is_customer(transaction) or party_key(transaction.counterparty) in self._foreign:

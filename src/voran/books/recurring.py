@@ -29,12 +29,14 @@ def repeat(books: Books) -> None:
             # Nothing counts yet, but each period with a payment must ask about it, however old it is.
             document.events += [Event(day, 0, Cause.PAYMENT) for day in paid]
             continue
+        first = issued = document.invoice.issued or books.start
         if paid and _month_of(document) >= books.transactions[0].day:
-            first = paid.pop(0)  # the statements reach back to its own month
-            if not document.invoice.supplied:
-                document.counts_from = max(first, document.invoice.issued or first)
+            first = max(paid.pop(0), issued)  # the statements reach back to its own month
+        if not _named_day(document):
+            document.counts_from = first
+        own = month_end(document.counts_from or _month_of(document))
         billed = {_month_of(each) for each in books.documents if _bills_the_same(each, document)}
-        books.documents += [_repeated(document, end) for end in _months(paid, _month_of(document)) if end not in billed]
+        books.documents += [_repeated(document, end) for end in _months(paid, own) if end not in billed]
 
 
 def is_standing(document: Document) -> bool:
@@ -42,16 +44,22 @@ def is_standing(document: Document) -> bool:
     return deducted and words.STANDING(words.plain(document.invoice.text))
 
 
+def _named_day(document: Document) -> date | None:
+    """Of its first month. A day long after its date is the end of the whole term."""
+    day, issued = document.counts_from or document.invoice.supplied, document.invoice.issued
+    return day if day and issued and day <= month_end(issued, 2) else None
+
+
 def _month_of(document: Document) -> date:
     """Its last day."""
-    return month_end(document.counts_from or document.invoice.supplied or document.invoice.issued or date(1, 2, 1))
+    return month_end(_named_day(document) or document.invoice.issued or date.min)
 
 
 def _pays(books: Books, row: Transaction, document: Document) -> bool:
     if (row.cents, row.currency) != (-document.gross, document.invoice.currency):
         return False
     denied = row.number in books.matches and not books.matches[row.number].body.documents
-    return not denied and row.day >= _month_of(document).replace(day=1) - _AHEAD and is_party_of(row, document)
+    return not denied and row.day + _AHEAD >= _month_of(document).replace(day=1) and is_party_of(row, document)
 
 
 def _bills_the_same(other: Document, document: Document) -> bool:

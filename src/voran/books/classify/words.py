@@ -140,7 +140,10 @@ SETTLED = Words(
 )
 DISCOUNT = Words(r"% abschlag")
 NOTHING = Words(r"(?:\s|^)0[.,]00\b|<(?:keine?|nicht|entfällt)>")
-STANDING = Words(r"dauer(?:miet)?rechnung")
+STANDING = Words(
+    r"dauer(?:miet|leasing)?rechnung|rechnung gilt (?:auch )?für (?:die gesamte|alle (?:folge|weiteren|künftigen))",
+    r"in verbindung mit (?:den|ihren) (?:jeweiligen |monatlichen )?(?:zahlungsbelegen|bankbelegen|kontoauszügen)",
+)
 REPLACES = Words(
     r"<ersetzt>|<storno(?:rechnung)?>|korrigierte rechnung|rechnungskorrektur|korrekturrechnung|replaces|supersedes",
 )

@@ -228,9 +228,12 @@ class _Search:
         for document in (each for each in waiting if expected(each) in paid):
             for number in references(document.invoice.text):
                 printed[expected(document), document.invoice.currency, number].append(document)
+        known = {number for _, _, number in printed}
         for row in rows if printed else ():
+            if not (shared := references(row.purpose) & known):
+                continue
             # At a bank, a short number is as likely a postcode or a card's.
-            numbers = (each for each in references(row.purpose) if row.role or len(each) > _POSTCODE)
+            numbers = (each for each in shared if row.role or len(each) > _POSTCODE)
             named = {each for number in numbers for each in printed.get((row.gross, row.currency, number), ())[:2]}
             if len(named) == 1 and not (found := named.pop()).events and abs(row.day - day_of(found)) <= LATE_BY_CARD:
                 self._allocate(
