@@ -77,7 +77,7 @@ def main():
         print("a pass that finds nothing:", milliseconds(lambda: sweeping.begin_pass(most=MOST_IN_A_PASS)), "ms")
         Look.objects.update(day=None)
         print("a pass on a new day:", milliseconds(lambda: sweeping.begin_pass(most=MOST_IN_A_PASS)), "ms")
-        print("a job's own check:", milliseconds(sweeping.wanting_a_look().filter(pk=count // 2).exists), "ms")
+        print("a job's own check:", milliseconds(lambda: sweeping.wants_a_look(count // 2)), "ms")
         print("the metrics:", milliseconds(metrics.exposition), "ms")
         with night.gateway(Path(scratch)):
             print("the gateway and its sandbox:", sends_a_second(1000), "sends a second")

@@ -74,13 +74,14 @@ def can_serve_s3():
 
 
 @contextmanager
-def s3(folder):
+def s3(folder, remembers="5m"):
     """rclone's S3 server over this folder. Yields the environment that leads Voran to it."""
     port = free_port()
     (folder / "voran").mkdir(parents=True, exist_ok=True)
     command = ["rclone", "serve", "s3", folder, "--addr", f"127.0.0.1:{port}", "--auth-key", "voran,a-test-key"]
-    # It would otherwise remember listings, and miss a file that a test removes.
-    with subprocess.Popen([*command, "--dir-cache-time", "0", "--config", ""], stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        [*command, "--dir-cache-time", remembers, "--config", ""], stderr=subprocess.DEVNULL
+    ) as server:
         try:
             wait_for(port)
             yield {

@@ -19,7 +19,7 @@ from voran.jobs import health
 def s3(home, tmp_path):
     if not servers.can_serve_s3():
         missing("no rclone that serves S3 is installed")
-    with servers.s3(tmp_path / "s3") as environment:
+    with servers.s3(tmp_path / "s3", remembers="0") as environment:  # so that it sees what a test changes
         yield environment
     storages._bucket.cache_clear()
 
