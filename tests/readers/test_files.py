@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.invoices import invoice_xml
 from tests.readers.exports import CSV, payments, refusal, statement, workbook, zipped
 from tests.readers.test_bank_layouts import CARDS, LAYOUTS
 from voran.errors import Unreadable
@@ -79,7 +81,15 @@ def test_empty_lines_count_toward_the_limit_of_rows(monkeypatch, text):
 )
 def test_attributes_count_like_elements(monkeypatch, data):
     monkeypatch.setattr(limits, "XML_NODES", 10)
-    assert "more than 10 elements" in refusal(data)
+    assert "more than 10 elements" in refusal(data.ljust(100_000))
+
+
+def test_a_large_tree_is_freed_without_the_garbage_collector():
+    data = invoice_xml("R-1", "2026-07-03", [("100.00", 19)]).ljust(100_000)
+    read("x", data)
+    gc.collect()
+    read("x", data)
+    assert gc.collect() == 0
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """The one place that parses XML from outside."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
 
 from lxml import etree
 
@@ -10,6 +12,14 @@ from voran.readers import limits
 Element = etree._Element
 Takers = Mapping[str, Callable[[Element], object]]
 _CHUNK = 64 * 1024
+_SAFE: dict[str, Any] = {
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "remove_comments": True,
+    "remove_pis": True,
+    "huge_tree": True,
+}
 # An e-invoice's attachment can pass libxml2's 10 MB for a text. Allowing that also lifts its limit of depth.
 _TOO_DEEP = etree.XPath("boolean(." + "/*" * limits.XML_DEPTH + ")")
 _NODES_BELOW = etree.XPath("count(.//*) + count(.//@*)")
@@ -23,7 +33,7 @@ def name_of(element: Element) -> str:
 def parse_xml(data: bytes, takers: Takers | None = None) -> Element:
     """The root, without comments. Nothing is fetched, and a document that declares entities is refused.
 
-    A taker gets each element of its name as soon as that is parsed. It is then emptied, so that the tree stays small.
+    A taker gets each element of its name. In a large file that is then emptied at once, so that the tree stays small.
     """
     if len(data) > limits.XML_BYTES:
         raise Unreadable(
@@ -45,17 +55,15 @@ def parse_xml(data: bytes, takers: Takers | None = None) -> Element:
 
 
 def _parse(data: bytes, takers: Takers) -> Element:
-    parser = etree.XMLPullParser(
-        events=["end"] if takers else [],
-        tag=[f"{{*}}{name}" for name in takers],
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,
-        remove_comments=True,
-        remove_pis=True,
-        huge_tree=True,
-    )
-    nodes = 0
+    if len(data) <= _CHUNK:  # as nearly every invoice is
+        root: Element = etree.fromstring(data, etree.XMLParser(**_SAFE))
+        for name, take in takers.items():
+            for element in root.iter(f"{{*}}{name}"):
+                take(element)
+        return root
+    # Not filtered by `tag`, which makes a cycle that keeps the tree alive until the next garbage collection.
+    parser, nodes = etree.XMLPullParser(events=["end"], **_SAFE), 0
+    taker_of = cache(lambda tag: takers.get(tag.rpartition("}")[2]))
     for start in range(0, len(data), _CHUNK):
         chunk = data[start : start + _CHUNK]
         # Each element, attribute and entity is counted before it takes memory.
@@ -64,7 +72,8 @@ def _parse(data: bytes, takers: Takers) -> Element:
             raise Unreadable("The XML has more than {limit} elements. Export a shorter period.", limit=limits.XML_NODES)
         parser.feed(chunk)
         for _, element in parser.read_events():
-            takers[name_of(element)](element)
-            nodes -= int(_NODES_BELOW(element))
-            element.clear(keep_tail=True)
+            if taker := taker_of(str(element.tag)):
+                taker(element)
+                nodes -= int(_NODES_BELOW(element))
+                element.clear(keep_tail=True)
     return parser.close()
