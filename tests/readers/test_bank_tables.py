@@ -196,3 +196,23 @@ def test_a_fee_is_taken_off_where_a_net_column_shows_that(net, cents, fee):
         0
     ]
     assert (row.cents, row.detail.fee if row.detail else 0) == (cents, fee)
+
+
+@pytest.mark.parametrize("day", ['="01.07.2026"', '"=""01.07.2026"""'])
+def test_cells_that_are_guarded_against_a_spreadsheet_are_read_as_their_text(day):
+    (row,) = statement(f'Datum;Name;Verwendungszweck;Betrag\n{day};A;="0012";="-1,50"\n').rows
+    assert (row.day.isoformat(), row.purpose, row.cents) == ("2026-07-01", "0012", -150)
+
+
+def test_padding_after_the_last_row_is_no_part_of_it():
+    assert payments(b"Datum;Name;Betrag\n01.07.2026;A;-1,50" + b"\0" * 500) == [("2026-07-01", -150)]
+
+
+def test_a_web_page_is_a_statement_only_under_the_name_of_a_workbook():
+    page = """<html><body><h1>Umsätze</h1><table>
+        <tr><th>Buchungstag</th><th>Name</th><th>Soll</th><th>Haben</th></tr>
+        <tr><td>01.07.2026</td><td>Müller &amp;<br>Söhne</td><td></td><td> 1.190,00 </td></tr>
+        <tr> <td>02.07.2026</td> <td></td> <td><b>59,50</b></td> <td>&nbsp;</td> </tr></table></body></html>"""
+    rows = statement(page, name="Umsätze.XLS").rows
+    assert [(row.counterparty, row.cents) for row in rows] == [("Müller & Söhne", 119000), ("", -5950)]
+    assert "holds no invoice" in refusal(page)

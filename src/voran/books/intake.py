@@ -1,6 +1,5 @@
 """Taking files into the books. A file is stored with all its records or not at all."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum, auto
@@ -121,7 +120,6 @@ def _steps(named: Iterable[tuple[str, bytes]]) -> Iterator[list[_File]]:
         if len(step) >= FILES_IN_A_STEP or size >= BYTES_IN_A_STEP:
             yield step
             step, size = [], 0
-            gc.collect(0)  # a parser's cycles are few objects, but each holds a whole XML tree
     if step:
         yield step
 

@@ -42,13 +42,16 @@ def read(
 
             return _read_prose(body(data), own)
         case Kind.HTML:
-            from voran.readers.html import html_text
+            from voran.readers.html import html_sheet, html_text
 
-            return _read_prose(html_text(as_utf8(data).decode()), own)
+            html = as_utf8(data).decode()
+            # Some banks' Excel export is a web page. Only the name tells it from a receipt with a table of items.
+            statements = read_table(name, [html_sheet(html)], columns) if name.lower().endswith(".xls") else []
+            return statements or _read_prose(html_text(html), own)
         case Kind.OTHER_ARCHIVE:
             raise Unreadable("Voran opens no other archives than ZIP. Unpack this one, and import its files.")
         case _:
-            return _read_text(name, as_utf8(data), columns, own)
+            return _read_text(name, as_utf8(data).rstrip(b"\0"), columns, own)
 
 
 def as_utf8(data: bytes) -> bytes:

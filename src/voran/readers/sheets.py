@@ -12,6 +12,7 @@ from voran.errors import Unreadable
 from voran.readers import limits
 
 HEAD_ROWS = 100  # the titles must stand within these
+_HEAD_BYTES = 100_000
 Line = tuple[list[str], int]  # a row, with the number of its last line
 _FIGURE = re.compile(r"\d[.,/-]\d")
 _SHORT_CENTS = re.compile(r",[1-9]$")
@@ -48,15 +49,23 @@ def csv_sheets(utf8: bytes) -> list[Sheet]:
     if len(utf8) > limits.ROWS:
         check_rows(max(utf8.count(b"\n"), utf8.count(b"\r")))
 
+    has_formulas = b'="' in utf8[:_HEAD_BYTES]
+
     def rows(separator: str) -> Iterator[Line]:
         text = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="")
         reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-        return zip(reader, map(attrgetter("line_num"), repeat(reader)), strict=False)
+        cells = map(_without_formulas, reader) if has_formulas else reader
+        return zip(cells, map(attrgetter("line_num"), repeat(reader)), strict=False)
 
     sheets = [Sheet("csv", partial(rows, separator), separator) for separator in ";,\t|"]
     wrapped = [unwrapped(sheets[0], ","), unwrapped(sheets[1], ";")]
     first = [sheet for sheet, outer in zip(wrapped, sheets, strict=False) if _has_padded_titles(outer)]
     return [*first, *sorted(sheets, key=lambda sheet: -sum(len(cells) for cells, _ in sheet.head)), *wrapped]
+
+
+def _without_formulas(cells: list[str]) -> list[str]:
+    """Some exports write ="0123", so that a spreadsheet keeps it as text."""
+    return [cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell for cell in cells]
 
 
 def _has_padded_titles(sheet: Sheet) -> bool:

@@ -385,3 +385,8 @@ def test_outlays_join_the_total_but_no_payment_can_confirm_it():
 def test_only_a_refund_promised_outright_turns_the_sign_and_both_are_doubted(terms, gross):
     invoice = read(terms=terms)
     assert (invoice.gross, doubted(invoice)) == (gross, {"sign"})
+
+
+def test_a_rate_that_is_written_like_a_round_price_is_read():
+    table = "MwSt-Satz    Netto     MwSt    Brutto\n19,-        100,00    19,00    119,00"
+    assert read_text(f"Rechnung Nr. 7\nDatum: 01.07.2026\n\n{table}", None).gross == 119_00

@@ -10,6 +10,7 @@ from itertools import groupby, islice
 
 from voran.readers.pages.layout import Document, Line, Span
 from voran.readers.pages.values import CURRENCY, Amount, amounts_in, as_rate, rates_in
+from voran.vat.money import to_decimal
 
 
 class Role(Enum):
@@ -287,10 +288,10 @@ def _row(line: Line, amounts: list[Amount], headers: _Headers) -> FigureRow:
     for amount in amounts:
         span = line.span(amount.start, amount.end)
         label, header = _label(line.low[end : amount.start]), headers.over(span)
-        if len(amounts) > 1 and not rates and not amount.currency and amount.cents < 2800 and _is_rate_header(header):
-            rates = [as_rate(span.text)] if (_TAX.search(header) or "satz" in header) and amount.cents % 10 == 0 else []
-            if rates:
-                continue
+        may_be_rate = len(amounts) > 1 and not rates and not amount.currency and amount.cents in range(0, 2800, 10)
+        if may_be_rate and _is_rate_header(header) and (_TAX.search(header) or "satz" in header):
+            rates = [as_rate(str(to_decimal(amount.cents)))]
+            continue
         figures.append(Figure(span, amount.cents, amount.currency, label, header, role_of(label), role_of(header)))
         end = amount.end
     bare = [as_rate(number) for number in _BARE_RATE.findall(line.low)]
