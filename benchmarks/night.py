@@ -213,6 +213,8 @@ def night(folder, database, arguments):
         approve_until_done(arguments.companies, database, arguments.limit, tally)
     seconds = {"import": round(imported - began), "night": round(time.monotonic() - imported)}
     found = list(faults(sales, tally))
+    answers = (folder / "gateway.log").read_text().count('"gateway.answered"')
+    tally["outcomes asked for again"] = answers - Operation.objects.exclude(state="not_sent").count()
     tally["sends barred and repeated"] = Operation.objects.filter(state="not_sent").count()
     with connection.cursor() as cursor:
         tally["database MB"] = cursor.execute("SELECT pg_database_size(current_database())").fetchone()[0] // 10**6
