@@ -29,15 +29,12 @@ _COUNTED_WITHOUT_DOCUMENT = {
 }
 
 
-def _entries(
-    books: Books, day: date, part: Part, source: str, cause: Cause, business: int = 100, vat_id: str = ""
-) -> Iterator[Entry]:
-    """`part` is in euros."""
+def _entries(day: date, part: Part, source: str, cause: Cause, percent: int, vat_id: str = "") -> Iterator[Entry]:
+    """`part` is in euros, and `percent` of a purchase is deductible."""
     treatment = TREATMENTS[part.treatment]
     if treatment.side is Side.SALE:
         yield Entry(day, part.treatment, part.net, part.tax, source, cause, vat_id=vat_id)
         return
-    percent = 0 if books.settings.is_small_business(day) else business
     if treatment.tax_on_top:
         deductible = share(part.gross, percent, 100)
         for net, deducted in ((deductible, True), (part.gross - deductible, False)):
@@ -68,7 +65,8 @@ def _of_document(books: Books, document: Document, issued: date) -> Iterator[Ent
         received=document.received or issued,
         events=document.events,
     )
-    # After a switch between Soll and Ist, each sale keeps the method of its own year.
+    # After a switch of method or scheme, each supply keeps that of its own day.
+    small = books.settings.is_small_business(sold)
     for piece in shares(bill, books.settings.of(sold.year).method):
         part, paid = piece.part, piece.cause in (Cause.PAYMENT, Cause.PREPAYMENT)
         if invoice.currency != "EUR":
@@ -78,13 +76,13 @@ def _of_document(books: Books, document: Document, issued: date) -> Iterator[Ent
                 _add(document, missing_rate(invoice.currency, rate_day))
                 continue
             part = converted
-        if _taxes_a_small_business(books, TREATMENTS[part.treatment], max(piece.day, supplied)):
+        treatment, day = TREATMENTS[part.treatment], piece.day
+        if small and _taxes_a_small_business(books, treatment, max(day, supplied)):
             _add(document, Concern(BlockerType.VAT_CONFLICT, _SMALL_BUSINESS_SALE))
-        if document.side is Side.PURCHASE and books.settings.is_small_business(sold):
-            business = 0
-        else:
-            business = document.business if TREATMENTS[part.treatment].tax_on_top else 100
-        yield from _entries(books, piece.day, part, document.id, piece.cause, business, document.party.vat_id)
+        if treatment.timing is Timing.DEDUCTION and day < sold and books.settings.is_small_business(day):
+            day = sold  # a Kleinunternehmer's prepayment waits for its supply
+        business = 0 if small else document.business if treatment.tax_on_top else 100
+        yield from _entries(day, part, document.id, piece.cause, business, document.party.vat_id)
 
 
 def _add(document: Document, concern: Concern) -> None:
@@ -141,9 +139,8 @@ def _of_transaction(books: Books, transaction: Transaction, verdict: Verdict) ->
             if _taxes_a_small_business(books, treatment, transaction.day):
                 _flag(transaction, Concern(BlockerType.VAT_CONFLICT, _SMALL_BUSINESS_SALE))
             part = Part.of(name, cents if treatment.side is Side.SALE else -cents)
-            yield from _entries(
-                books, transaction.day, part, transaction.id, Cause.PAYMENT, verdict.business, verdict.vat_id
-            )
+            percent = 0 if books.settings.is_small_business(transaction.day) else verdict.business
+            yield from _entries(transaction.day, part, transaction.id, Cause.PAYMENT, percent, verdict.vat_id)
 
 
 def in_euros(books: Books, transaction: Transaction, cents: int) -> int | None:
@@ -189,9 +186,9 @@ def _of_fees(books: Books) -> Iterator[Entry]:
         for transaction in account.transactions:
             fee = fee_of(transaction)
             if fee and transaction.day.replace(day=1) not in invoiced and (euros := in_euros(books, transaction, fee)):
-                yield from _entries(
-                    books, transaction.day, Part(treatments[account.key], euros), transaction.id, Cause.FEE
-                )
+                percent = 0 if books.settings.is_small_business(transaction.day) else 100
+                part = Part(treatments[account.key], euros)
+                yield from _entries(transaction.day, part, transaction.id, Cause.FEE, percent)
 
 
 def of_figures(books: Books) -> Iterator[Entry]:

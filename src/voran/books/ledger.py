@@ -103,6 +103,7 @@ class Document(Struct, kw_only=True, eq=False):
     booked: bool = False  # by a person, this very document
     counts_from: date | None = None  # where the day of the supply is not the one that counts
     reduces: "Document | None" = None  # a credit note's invoice
+    settles: tuple["Document", ...] = ()  # a final invoice's prepayment invoices
     concerns: list[Concern] = []
     replaced_by: "Document | None" = None  # the original of a copy, or the correction of an invoice
     payments: list[Payment] = []

@@ -3,13 +3,12 @@
 import re
 from functools import lru_cache
 
-from voran.books.classify.formalities import SMALL_INVOICE
 from voran.books.ledger import Basis, Books, Transaction, Verdict
 from voran.books.parties import fold, legal_form, party_key, same_party
 from voran.books.purposes import REFUND
 from voran.readers.records import Role
 from voran.text import Text, say
-from voran.vat.treatments import TREATMENTS, Side
+from voran.vat.treatments import SMALL_INVOICE, TREATMENTS, Side
 
 
 def _plain(treatment: str, reason: Text) -> Verdict:

@@ -6,15 +6,17 @@ from msgspec import structs
 
 from voran.books.classify import words
 from voran.books.concerns import BlockerType, Concern
+from voran.books.entered import ENTERED
 from voran.books.ledger import Books, Document
 from voran.books.numbers import named_in_text
+from voran.books.parties import party_key
 from voran.readers.records import Doubt, Invoice, InvoiceKind
 from voran.text import Money, say
 from voran.vat.entries import Cause
 from voran.vat.money import to_decimal
 from voran.vat.settings import Method
 from voran.vat.timing import Event
-from voran.vat.treatments import TREATMENTS, Part, Timing
+from voran.vat.treatments import TREATMENTS, Part, Side, Timing
 
 DOUBT = "prepayment"
 _MOST_WAITING = 50  # of one party, which a final invoice's text is searched for
@@ -60,8 +62,13 @@ def _waits_for_payment(books: Books, document: Document) -> bool:
     return books.settings.of(day.year).method is Method.IST and bool(timings & {Timing.TAXED_SALE, Timing.EXEMPT_SALE})
 
 
-def settle(final: Document, originals: list[Document], prepayments: list[Document]) -> None:
-    """An invoice adds only what the earlier ones did not hold. `prepayments` are its party's unsettled ones."""
+def settle(
+    final: Document, originals: list[Document], prepayments: list[Document], credits: dict[Document, list[Document]]
+) -> None:
+    """An invoice adds only what the earlier ones did not hold.
+
+    `prepayments` are its party's unsettled ones, and `credits` the credit notes so far, by their invoice.
+    """
     invoice = final.invoice
     paid_at_once = invoice.prepaid >= final.gross and invoice.kind is not InvoiceKind.FINAL
     # A builder's next prepayment invoice can hold the earlier ones in its total, but settles none.
@@ -70,6 +77,7 @@ def settle(final: Document, originals: list[Document], prepayments: list[Documen
         return
     settled = _deducted(final, originals, prepayments)
     if settles:
+        final.settles = tuple(each for each in settled if each not in credits)
         for prepayment in settled:
             prepayment.counts_from = invoice.supplied or invoice.issued
             prepayments.remove(prepayment)
@@ -78,6 +86,8 @@ def settle(final: Document, originals: list[Document], prepayments: list[Documen
     if not paid_at_once and sum(each.gross for each in (*settled, *instalments)) <= invoice.prepaid:
         settled = [*settled, *instalments]
     if settled and invoice.prepaid and final.gross == invoice.gross:
+        if sum(each.gross for each in settled) > invoice.prepaid:
+            settled = [*settled, *(credit for each in settled for credit in credits.get(each, ()))]
         rest = {part.treatment: (part.gross, part.tax) for part in final.parts}
         for part in (part for prepayment in settled for part in prepayment.parts):
             gross, tax = rest.get(part.treatment, (0, 0))
@@ -102,16 +112,59 @@ def _deducted(final: Document, originals: list[Document], prepayments: list[Docu
     return [each for each in waiting if each.gross == invoice.prepaid][:1]
 
 
-def question(books: Books, document: Document) -> None:
-    """Once the payments are known: the invoice says that money was paid, and the books do not show it."""
+def paid_monthly(books: Books) -> set[tuple[Side | None, str]]:
+    """The parties whose payments count without an invoice of their own: by an entry, or under a Dauerrechnung."""
+    return {(each.side, party_key(each.party.name)) for each in books.documents if each.invoice.source == ENTERED}
+
+
+def question(books: Books, document: Document, monthly: set[tuple[Side | None, str]]) -> None:
+    """Once the payments are known: what the invoice says was paid before, and what the books show, differ."""
     invoice = document.invoice
+    if document.settles and document.parts and not invoice.prepaid and not document.booked:
+        _question_undeducted(document)
     unseen = invoice.prepaid - ((invoice.gross or 0) - document.gross)
     if invoice.prepaid <= 0 or unseen <= 0 or document.is_neutral or not invoice.issued:
         return
-    if unseen < document.gross:
+    annual = unseen != document.gross and document.party.name and not document.booked
+    if annual and (document.side, party_key(document.party.name)) in monthly:
+        _question_annual_bill(document, unseen)
+    elif unseen < document.gross:
         _question_part(document, unseen, invoice.issued)
     elif not document.events and _waits_for_payment(books, document):
         _question_whole(document, invoice.issued)
+
+
+def _question_undeducted(final: Document) -> None:
+    """A final invoice that deducts nothing bills either only the rest, or the prepayments once more."""
+    billed = sum(each.gross for each in final.settles)
+    if final.gross <= billed or words.DEDUCTED(words.plain(final.invoice.text)):
+        return
+    for prepayment in (each for each in final.settles if not each.events and not each.booked):
+        reason = say(
+            "It is unpaid, and the final invoice {file} does not deduct it. If that bills the whole job, ignore this.",
+            file=final.file or final.id,
+        )
+        command = f"voran book {prepayment.id} ignore"
+        prepayment.concerns.append(Concern(BlockerType.POSSIBLE_DUPLICATES, reason, command=command))
+    if final.open == billed and not any(each.open for each in final.settles):
+        reason = say(
+            "It does not deduct its prepayments of {amount}, but its payment does. If they are part of its sum, "
+            "book that share as no-vat, since it has counted already.",
+            amount=Money(billed, final.invoice.currency),
+        )
+        command = f"voran book {final.id} no-vat={to_decimal(billed)} {final.treatments[0]}"
+        final.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))
+
+
+def _question_annual_bill(document: Document, unseen: int) -> None:
+    reason = say(
+        "It deducts {amount} that was paid before. If those are the payments that count month by month, "
+        "book only the rest. Otherwise book it as it is.",
+        amount=Money(unseen, document.invoice.currency),
+    )
+    rest = f"{document.treatments[0]}={to_decimal(document.gross - unseen)}"
+    command = f"voran book {document.id} {rest if len(document.parts) == 1 else 'TREATMENT=AMOUNT'}"
+    document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))
 
 
 def _question_part(document: Document, unseen: int, issued: date) -> None:
@@ -123,7 +176,9 @@ def _question_part(document: Document, unseen: int, issued: date) -> None:
             "paid.",
             amount=Money(unseen, document.invoice.currency),
         )
-        command = f"voran paid {document.id} --on DATE --amount {to_decimal(unseen)}"
+        command = f"voran paid {document.id} --on DATE --amount {to_decimal(unseen - early)}"
+        if unseen - early > document.open:
+            command = f"voran book {document.id}"
         document.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))
 
 

@@ -1,5 +1,6 @@
 """Documents that concern one another: copies, corrections and cancellations."""
 
+import re
 from collections import defaultdict
 from datetime import date, timedelta
 from itertools import pairwise
@@ -60,15 +61,20 @@ def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None
     by_supply: dict[date | None, list[Document]] = defaultdict(list)
     for document in documents:
         by_supply[document.invoice.supplied].append(document)
-    credited: dict[Document, int] = defaultdict(int)
+    credits: dict[Document, list[Document]] = defaultdict(list)
+    private = {each.gross: each for each in documents if each.decision and each.treatments == ["private"]}
     for place, document in enumerate(documents):
         originals = _referred(document, numbered)
         if document.gross < 0:
+            if not document.invoice.refers_to and document.party.name:
+                originals = _meant(document, documents[max(0, place - _MOST_EARLIER) : place])
             _date_credit_note(document, originals, by_supply)
             if len(originals) == 1 and document.counts and (original := document.reduces):
-                credited[original] -= document.gross
+                credits[original].append(document)
                 _follow_invoice(document, original)
-                _question_credit_note(document, original, credited[original])
+                _question_credit_note(document, original, -sum(each.gross for each in credits[original]))
+            elif not originals and (uncounted := _ignored(document, numbered) or private.get(-document.gross)):
+                _question_credit_note(document, uncounted, -document.gross)
         elif document.invoice.kind is InvoiceKind.CORRECTION:
             _replace(document, originals, documents)
         else:
@@ -77,12 +83,28 @@ def _relate_within_party(documents: list[Document], numbered: _Numbered) -> None
                 for original in (each for each in named if each.invoice.kind is document.invoice.kind):
                     _suspect_unless_cancelled(original, document, documents)
             if unsettled or originals:
-                prepayments.settle(document, originals, unsettled)
+                prepayments.settle(document, originals, unsettled, credits)
 
 
 def _referred(document: Document, numbered: _Numbered) -> list[Document]:
     named = (each for number in document.invoice.refers_to for each in numbered.get(squeezed(number), ()))
     return [each for each in named if each is not document and each.counts and _one_issuer(each, document)]
+
+
+def _meant(credit: Document, earlier: list[Document]) -> list[Document]:
+    """The one invoice that a credit note names in its text, or whose sum and day of supply it repeats."""
+    invoice = credit.invoice
+    printed = [each for each in earlier if each.invoice.number in invoice.text and each.gross >= -credit.gross]
+    found = [each for each in named_in_text(credit, printed) if not re.fullmatch(r"\d{,4}", each.invoice.number)]
+    if not found and invoice.supplied and invoice.supplied != invoice.issued:
+        found = [each for each in earlier if each.invoice.supplied == invoice.supplied and _cancels(credit, each)]
+    return found if len(found) == 1 and found[0].counts else []
+
+
+def _ignored(credit: Document, numbered: _Numbered) -> Document | None:
+    """The invoice that it names, if that was booked as not counting."""
+    named = (each for number in credit.invoice.refers_to for each in numbered.get(squeezed(number), ()))
+    return next((each for each in named if not each.successor.counts and _one_issuer(each, credit)), None)
 
 
 def _one_issuer(first: Document, second: Document) -> bool:
@@ -209,6 +231,10 @@ def _question_credit_note(credit: Document, original: Document, credited: int) -
             treatments=", ".join(original.treatments),
         )
         credit.concerns.append(Concern(BlockerType.VAT_CONFLICT, reason))
+    elif "private" in original.treatments and not credit.decision:
+        reason = say("Part of {invoice} is private. Say how much of this credit note is.", invoice=name)
+        command = f"voran book {credit.id} {min(taken_back)}=-AMOUNT private"
+        credit.concerns.append(Concern(BlockerType.UNVERIFIED_DOCUMENTS, reason, command=command))
 
 
 def _exchange(original: Document, correction: Document) -> None:
@@ -246,10 +272,11 @@ def _suspect_unless_cancelled(original: Document, later: Document, of_party: lis
 def question(books: Books) -> None:
     """Suspicions that only the payments can raise or lay to rest."""
     alike: dict[tuple[date | None, int, Side | None], list[Document]] = defaultdict(list)
+    monthly = prepayments.paid_monthly(books)
     for document in books.documents:
         if document.counts and document.gross:
             alike[document.invoice.issued, document.gross, document.side].append(document)
-            prepayments.question(books, document)
+            prepayments.question(books, document, monthly)
         if document.booked and document.payments and not document.open:
             # Checked and paid: if one of the two does not count, it is the other.
             document.concerns = [each for each in document.concerns if each.type is not BlockerType.POSSIBLE_DUPLICATES]

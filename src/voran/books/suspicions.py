@@ -1,26 +1,31 @@
 """Transactions that may not be what they were taken for: an invoice's payment, a refund, or no sale at all."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from itertools import accumulate
 
 from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Booking, Decision, Rule
+from voran.books.decisions import Booking, Decision, Paid, Rule
 from voran.books.directory import Directory, key_of
 from voran.books.ledger import Basis, Books, Document, Transaction
-from voran.books.matching.allocation import EXCHANGE_SPREAD
+from voran.books.matching.allocation import EXCHANGE_SPREAD, SHORTFALLS, expected, with_fee_hint
 from voran.books.numbers import NumberIndex, squeezed
 from voran.books.open_items import open_documents
 from voran.text import say
+from voran.vat.money import share
 from voran.vat.periods import between
 from voran.vat.settings import Method
 from voran.vat.treatments import TREATMENTS, Side
 
 _BEFORE, _AFTER, _BY_CARD = timedelta(6), timedelta(90), timedelta(10)
-_MOST_CANDIDATES = 200
+_YEAR = timedelta(365)
+_MOST_CANDIDATES, _MOST_DEPOSITS = 200, 12
 _LONG_NUMBER = 5
+_DEPOSIT = re.compile(r"anzahlung|abschlag|a ?[ck]onto|vorschuss|vorauszahlung|(?:down|advance) payment", re.IGNORECASE)
 _NO_SALE = ("privateinlage", "kaution", "darlehen")
 _OWN_WORD = (Basis.PERSON, Basis.RULE, Basis.LEARNED)
 _SALES = {name for name, each in TREATMENTS.items() if each.side is Side.SALE}
@@ -34,10 +39,13 @@ def suspect(books: Books, matched: set[int], booked: dict[int, Decision[Booking]
     if not books.documents:
         return
     directory = Directory(books.documents)
-    for document, transaction in _rivals(books, directory):
+    stated = {
+        found.successor: each for each in books.decisions.of(Paid) if (found := books.find_document(each.body.document))
+    }
+    for document, transaction in _rivals(books, directory, stated):
         booking = booked.get(transaction.number)
         if transaction.number not in matched and not (booking and document.number <= booking.body.newest_document):
-            _may_pay(books, transaction, document)
+            _may_pay(books, transaction, document, stated.get(document))
     _question_refunds(books, directory, matched)
 
 
@@ -80,11 +88,17 @@ def _having(books: Books, treatments: set[str], wanted: Callable[[Transaction], 
             yield transaction
 
 
-def _rivals(books: Books, directory: Directory) -> Iterator[tuple[Document, Transaction]]:
-    """For each open invoice that a payment could count a second time, the likeliest such payment."""
+def _rivals(
+    books: Books, directory: Directory, stated: dict[Document, Decision[Paid]]
+) -> Iterator[tuple[Document, Transaction]]:
+    """For each invoice that a payment could count a second time, the likeliest such payments.
+
+    Those are the open ones, and the `stated` ones: a person recorded a payment that a statement may show after all.
+    """
+    settled = [(each, each.gross) for each in books.documents if each in stated and not each.open] if stated else []
     unpaid = [
         (document, document.direction * cents, issued)
-        for document, cents in open_documents(books)
+        for document, cents in (*open_documents(books), *settled)
         if (document.side is Side.SALE or document.tax_on_top) and (issued := document.invoice.issued)
     ]
     if not unpaid:
@@ -93,6 +107,7 @@ def _rivals(books: Books, directory: Directory) -> Iterator[tuple[Document, Tran
     rows = [each for each in books.transactions if each.number in counted or _is_open(each)]
     amounts, parties = {cents for _, cents, _ in unpaid}, {key_of(document) for document, _, _ in unpaid}
     queues: dict[object, deque[Transaction]] = defaultdict(deque)
+    of_party: dict[tuple[str, bool], list[Transaction]] = defaultdict(list)
     numbers = NumberIndex(each for each, _, _ in unpaid if len(squeezed(each.invoice.number)) >= _LONG_NUMBER)
     for row in rows:
         for document in numbers.named_in(row.purpose):
@@ -102,12 +117,19 @@ def _rivals(books: Books, directory: Directory) -> Iterator[tuple[Document, Tran
         for key in directory.of(row):
             if key in parties:
                 queues[key, row.cents > 0].append(row)
+                of_party[key, row.cents > 0].append(row)
     taken: set[int] = set()
     for document, cents, issued in unpaid:
-        found = (
-            _first(queues[document, cents > 0], issued, taken)
-            or _first(queues[key_of(document), cents > 0], issued, taken)
-            or _first(queues[cents, document.invoice.currency], issued, taken)
+        own = of_party.get((key_of(document), cents > 0), [])
+        paid = stated.get(document)
+        for row in (*_deposits(own, document, issued), *_instalments(own, document, issued, paid)) if own else ():
+            if row.number not in taken:
+                taken.add(row.number)
+                yield document, row
+        found = document.open and (
+            _first(queues[document, cents > 0], issued, _YEAR, taken)
+            or _first(queues[key_of(document), cents > 0], issued, _YEAR, taken)
+            or _first(queues[cents, document.invoice.currency], issued, _AFTER, taken)
             or _converted(books, rows, document, cents, issued)
         )
         if found:
@@ -115,15 +137,40 @@ def _rivals(books: Books, directory: Directory) -> Iterator[tuple[Document, Tran
             yield document, found
 
 
+def _deposits(of_party: list[Transaction], document: Document, issued: date) -> list[Transaction]:
+    """Paid before the invoice, and either called a deposit or together just what the invoice lacks."""
+    if document.gross < 0:
+        return []
+    rows = between(of_party, issued - _YEAR, issued)[::-1][:_MOST_DEPOSITS]
+    lacking = (document.invoice.prepaid, document.open)
+    for count, total in enumerate(accumulate(abs(row.gross) for row in rows), 1):
+        # One payment of the whole sum is likelier a subscription's month before.
+        if total in lacking and (count > 1 or total != document.gross):
+            return rows[:count]
+    return [row for row in rows if _DEPOSIT.search(row.purpose)]
+
+
+def _instalments(
+    of_party: list[Transaction], document: Document, issued: date, paid: Decision[Paid] | None
+) -> list[Transaction]:
+    """Paid since the invoice: a half, third or quarter of it, nearly all, or what a person recorded by hand."""
+    rows, gross = between(of_party, issued, issued + _YEAR)[:_MOST_DEPOSITS], document.gross
+    if paid:
+        cents = paid.body.cents or gross
+        return [row for row in rows if abs(row.gross) == cents and abs(row.day - paid.body.day) <= _BY_CARD]
+    shares = {share(gross, 1, count) for count in (2, 3, 4)}
+    return [row for row in rows if abs(row.gross) in shares or gross * 95 <= abs(row.gross) * 100 < gross * 100][:4]
+
+
 def _is_open(transaction: Transaction) -> bool:
     concern = transaction.verdict and transaction.verdict.basis not in _OWN_WORD and transaction.verdict.concern
     return bool(concern and not concern.command)
 
 
-def _first(queue: deque[Transaction], issued: date, taken: set[int]) -> Transaction | None:
+def _first(queue: deque[Transaction], issued: date, within: timedelta, taken: set[int]) -> Transaction | None:
     while queue and (queue[0].day < issued - _BEFORE or queue[0].number in taken):
         queue.popleft()
-    return queue[0] if queue and queue[0].day <= issued + _AFTER else None
+    return queue[0] if queue and queue[0].day <= issued + within else None
 
 
 def _converted(books: Books, rows: list[Transaction], bill: Document, cents: int, issued: date) -> Transaction | None:
@@ -134,7 +181,8 @@ def _converted(books: Books, rows: list[Transaction], bill: Document, cents: int
     return next((row for row in near if abs(row.gross - euros) * 100 <= abs(euros) * EXCHANGE_SPREAD), None)
 
 
-def _may_pay(books: Books, transaction: Transaction, document: Document) -> None:
+def _may_pay(books: Books, transaction: Transaction, document: Document, stated: Decision[Paid] | None) -> None:
+    """`stated` is the decision that recorded a payment of the document by hand."""
     verdict, name = transaction.verdict, document.file or document.id
     if verdict is None:
         return
@@ -143,9 +191,14 @@ def _may_pay(books: Books, transaction: Transaction, document: Document) -> None
         reason = say("It may pay the open invoice {file}. If it does not, book it.", file=name)
     else:
         by_payment = books.settings.of((document.invoice.issued or books.start).year).method is Method.IST
-        if by_payment and verdict.treatments == document.treatments and document.treatments[0] in ("sale-19", "sale-7"):
+        alike = verdict.treatments == document.treatments and document.treatments[0] in ("sale-19", "sale-7")
+        if by_payment and alike and not (stated or document.invoice.prepaid):
             return  # the invoice counts only when it is paid
         type = BlockerType.POSSIBLE_DUPLICATES
         reason = say("It counts by itself, but may pay the open invoice {file}. If it does not, book it.", file=name)
-    concern = Concern(type, reason, command=f"voran match {transaction.id} {document.id}")
-    transaction.verdict = structs.replace(verdict, concern=concern)
+    command = f"voran match {transaction.id} {document.id}"
+    if stated and (abs(transaction.gross) == stated.body.cents or not document.open or document.invoice.prepaid):
+        command = f"voran undo {stated.number} && {command}"
+    elif transaction.currency == document.invoice.currency and 0 < transaction.gross < expected(document):
+        reason, command = with_fee_hint(reason, transaction), f"{command} --rest {SHORTFALLS}"
+    transaction.verdict = structs.replace(verdict, concern=Concern(type, reason, command=command))

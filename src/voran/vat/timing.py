@@ -75,8 +75,8 @@ def _schedule(bill: Bill, gross: int, timing: Timing, method: Method) -> list[Ev
         return payments
     due = _due(bill, timing)
     early = []
-    # A credit note changes the tax when it is issued, whenever it is paid out.
-    if timing in _PAYMENT_CAN_COME_FIRST and (gross > 0 or due is None):
+    # A credit note changes the tax when it is issued, whenever it is paid out, unless the supply is still to come.
+    if timing in _PAYMENT_CAN_COME_FIRST and (gross > 0 or due is None or due > bill.issued):
         earliest = bill.received if timing is Timing.DEDUCTION else date.min
         early = [Event(max(paid.day, earliest), paid.cents, Cause.PREPAYMENT) for paid in payments]
         early = [paid for paid in early if due is None or paid.day < due]

@@ -1,5 +1,6 @@
 """What a sum of money can be for VAT, and the Kennzahlen and timing that follow."""
 
+from decimal import Decimal
 from enum import Enum, auto
 
 from msgspec import Struct
@@ -7,6 +8,9 @@ from msgspec import Struct
 from voran.errors import Refused
 from voran.text import Text, say
 from voran.vat.money import tax_in
+
+GERMAN_RATES = (Decimal(19), Decimal(7))
+SMALL_INVOICE = 250_00  # § 33 UStDV: up to this gross, a receipt may state only the rate, and no number
 
 
 class Side(Enum):

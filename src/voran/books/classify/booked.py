@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from voran.books.classify import words
 from voran.books.classify.case import GOODS_AREA, HOME, OTHER_MEMBERS, Case, Claim
-from voran.books.classify.figures import GERMAN_RATES, is_farmers_rate, lines_of, slack
+from voran.books.classify.figures import is_farmers_rate, lines_of, slack
 from voran.books.classify.formalities import addressee_finding, formal_findings
 from voran.books.classify.purchases import DEDUCTIONS, registered_at_home
 from voran.books.classify.result import Finding, Flaw
@@ -13,7 +13,7 @@ from voran.books.classify.verdict import unsupported_scheme
 from voran.readers.records import Invoice, InvoiceKind, Party, TaxLine
 from voran.text import Money, Text, say
 from voran.vat.money import tax_on
-from voran.vat.treatments import TREATMENTS, Part, Side
+from voran.vat.treatments import GERMAN_RATES, TREATMENTS, Part, Side
 
 
 def review(invoice: Invoice, own: Party, parts: Sequence[Part], *, small_business: bool = False) -> tuple[Finding, ...]:

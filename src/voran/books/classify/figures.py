@@ -10,8 +10,8 @@ from voran.books.classify.result import Flaw
 from voran.readers.records import Invoice, TaxLine
 from voran.text import Money, Text, number, say
 from voran.vat.money import tax_on
+from voran.vat.treatments import GERMAN_RATES
 
-GERMAN_RATES = (19, 7)
 FARMERS_RATES = (Decimal("7.8"), Decimal("5.5"))  # § 24(1) UStG, since 2025
 _TOTAL_SLACK = 2  # cents
 
@@ -53,7 +53,7 @@ def _only_line(invoice: Invoice, gross: int) -> TaxLine:
     net = gross - tax
     if not tax or not net:
         return TaxLine(rate=Decimal(0), net=net, tax=tax)
-    rates = [*map(Decimal, GERMAN_RATES), round(Decimal(100 * tax) / net, 1)]
+    rates = [*GERMAN_RATES, round(Decimal(100 * tax) / net, 1)]
     lines = [TaxLine(rate=rate, net=net, tax=tax) for rate in rates]
     return next((line for line in lines if abs(line.tax - tax_on(net, line.rate)) <= 1), lines[-1])
 

@@ -5,8 +5,7 @@ from voran.books.classify.case import Case
 from voran.books.classify.result import Finding, Flaw
 from voran.readers.records import InvoiceKind
 from voran.text import Text, say
-
-SMALL_INVOICE = 250_00
+from voran.vat.treatments import SMALL_INVOICE
 
 
 def addressee_finding(case: Case, *, deducted: bool) -> Finding | None:

@@ -2,12 +2,13 @@
 
 from voran.books.classify import words
 from voran.books.classify.case import GOODS_AREA, HOME, OTHER_MEMBERS, Case, Claim, Supply
-from voran.books.classify.figures import GERMAN_RATES, is_farmers_rate, percent
+from voran.books.classify.figures import is_farmers_rate, percent
 from voran.books.classify.result import Flaw
 from voran.books.classify.verdict import Verdict, nearest_rate, odd_rate
 from voran.readers.records import TaxLine
 from voran.text import say
 from voran.vat.countries import valid_vat_id, vat_id_country
+from voran.vat.treatments import GERMAN_RATES
 
 DEDUCTIONS = ("purchase-19", "purchase-7")
 

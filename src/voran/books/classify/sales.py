@@ -2,13 +2,14 @@
 
 from voran.books.classify import words
 from voran.books.classify.case import GOODS_AREA, HOME, OTHER_MEMBERS, Case, Claim, Supply
-from voran.books.classify.figures import GERMAN_RATES, percent
+from voran.books.classify.figures import percent
 from voran.books.classify.result import Finding, Flaw
 from voran.books.classify.verdict import Verdict, nearest_rate, odd_rate
 from voran.books.parties import has_legal_form
 from voran.readers.records import TaxLine
 from voran.text import say
 from voran.vat.countries import valid_vat_id, vat_id_country
+from voran.vat.treatments import GERMAN_RATES
 
 EU_SALES = ("sale-eu-goods", "sale-eu-service")
 _ALSO_19_PERCENT = ("CY", "RO")

@@ -1,14 +1,16 @@
 """The treatment of one line of an invoice's tax breakdown, and the verdicts that sales and purchases share."""
 
+from decimal import Decimal
+
 from msgspec import Struct
 
 from voran.books.classify import words
 from voran.books.classify.case import OTHER_MEMBERS, Case
-from voran.books.classify.figures import GERMAN_RATES, percent
+from voran.books.classify.figures import percent
 from voran.books.classify.result import Flaw
 from voran.readers.records import TaxLine
 from voran.text import Text, say
-from voran.vat.treatments import Side
+from voran.vat.treatments import GERMAN_RATES, Side
 
 
 class Verdict(Struct, frozen=True):
@@ -17,7 +19,7 @@ class Verdict(Struct, frozen=True):
     flaw: Flaw | None = None  # with one, the reason also says what to do
 
 
-def nearest_rate(line: TaxLine) -> int:
+def nearest_rate(line: TaxLine) -> Decimal:
     return min(GERMAN_RATES, key=lambda rate: abs(rate - line.rate))
 
 

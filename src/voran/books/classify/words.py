@@ -138,6 +138,11 @@ SETTLED = Words(
     r"(?:schluss|end)rechnung|abzüglich|<abzgl|geleistet|<bereits|erhalten|verrechn|<(?:ge|be)zahlt|<vom>",
     r"<rest(?:zahlung|betrag)?>|<less>|<received|<paid>|\s[-−]\d[\d.]{0,12},\d\d",
 )
+DEDUCTED = Words(
+    r"abzüglich|<abzgl|<(?:nach|in|unter) abzug|abgezogen|angerechnet|anrechnung|verrechn|<bereits|geleistet",
+    r"erhalten|<less>|deduct",
+    r"<rest(?:zahlung|betrag|rechnung|summe|forderung)?>|\s[-−] ?\d[\d.]{0,12},\d\d",
+)
 DISCOUNT = Words(r"% abschlag")
 NOTHING = Words(r"(?:\s|^)0[.,]00\b|<(?:keine?|nicht|entfällt)>")
 STANDING = Words(

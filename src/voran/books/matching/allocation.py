@@ -24,13 +24,17 @@ MOST_SKONTO = Decimal(5)  # percent
 MOST_SKONTO_CHOICES = 256  # ways to take it or leave it on each of several invoices
 MOST_TIP = 25  # percent
 MOST_LATE_FEE = 50_00
+WITHHELD_ON_BUILDING = 15  # percent, § 48 EStG
 EXCHANGE_SPREAD = 6  # percent, between a bank's rate of the day and the BMF's of the month
+SHORTFALLS = "open|skonto|write-off|no-vat"
+_FEE_KEPT = say("If the customer paid in full and a bank, factor or platform kept a fee, the rest is no-vat.")
 _SKONTO = re.compile(r"(?<!ohne )(?<!kein )(?:skonto|\bskto|% ?sk\b|cash discount)", re.IGNORECASE)
 _INSTALMENT = re.compile(
     r"\bteil(?:zahl|betr)|\brate\b|ratenzahl|anzahlung|abschlag|akonto|vorschuss|part(?:ial)? pay|instal"
-    r"|sicherheits?einbehalt|bauabzug",
+    r"|sicherheits?einbehalt",
     re.IGNORECASE,
 )
+_WITHHELD = re.compile(r"bauabzug|\b48 ?estg", re.IGNORECASE)
 _LATE_FEE = re.compile(r"mahn(?:geb|kost|spesen)|verzugszins|r(?:ü|ue)cklastschrift(?:geb|kost)", re.IGNORECASE)
 _BANK_FEE = re.compile(
     r"(?:abz\w*|less|minus)\W+(?:[\d.,]+ (?:EUR )?)?(?:(?:bank|fremd)?spesen|bank ?(?:geb|fee|charge))", re.IGNORECASE
@@ -74,7 +78,6 @@ def skonto_shares(transaction: Transaction, documents: Sequence[Document], amoun
     if total * amount <= 0 or shortfall <= 0:
         return []
     billed = [abs(each.gross) if cents * total > 0 else 0 for each, cents in zip(documents, owed, strict=True)]
-    weights = _debts(owed)
     percents = sorted({percent for document in documents for percent in document.invoice.skonto})
     offers = [
         [*(tax_on(base, percent) for percent in each.invoice.skonto), 0] if base and each.invoice.skonto else [0]
@@ -89,7 +92,17 @@ def skonto_shares(transaction: Transaction, documents: Sequence[Document], amoun
         for base in (sum(billed), abs(total))
     )
     by_purpose = _SKONTO.search(transaction.purpose) and shortfall <= tax_on(sum(billed), MOST_SKONTO) + ROUNDING
-    return spread(total - amount, weights) if by_terms or by_purpose else []
+    return spread(total - amount, _priced(documents)) if by_terms or by_purpose else []
+
+
+def _priced(documents: Sequence[Document]) -> list[int]:
+    """What a discount falls on. A credit note counts where it changes its invoice's mix of rates."""
+    owed = [expected(document) for document in documents]
+    mixed = [each for each in documents if len(each.parts) > 1]
+    return [
+        cents if document.reduces in mixed else debt
+        for document, cents, debt in zip(documents, owed, _debts(owed), strict=True)
+    ]
 
 
 def _debts(owed: list[int]) -> list[int]:
@@ -156,7 +169,7 @@ def allocate(
         paid, excess = owed, share(transaction.gross, amount - total, amount)
         verdict = structs.replace(verdict, amounts=((rest, None),), excess=excess)
     elif rest == Rest.SKONTO and total * amount > 0:
-        cuts = skonto_shares(transaction, documents, amount) or spread(total - amount, _debts(owed))
+        cuts = skonto_shares(transaction, documents, amount) or spread(total - amount, _priced(documents))
         paid = [cents - cut for cents, cut in zip(owed, cuts, strict=True)]
     else:
         paid = _oldest_first(owed, amount)
@@ -196,6 +209,11 @@ def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Docu
         return "no-vat"  # damages, and no part of the price
     if short and abs(total - amount) <= MOST_LATE_FEE and total > 0 and _BANK_FEE.search(transaction.purpose):
         return "no-vat"  # the customer has paid in full, and a bank kept its fee
+    withheld = short and _WITHHELD.search(transaction.purpose)
+    if withheld and abs(total - amount - tax_on(total, WITHHELD_ON_BUILDING)) <= ROUNDING:
+        return "no-vat"  # it goes to the tax office for the builder, who is thereby paid in full
+    if amount == invoice.prepaid - (invoice.gross or 0) > 0 and all(map(_excess_is_harmless, documents)):
+        return Rest.OPEN  # an annual bill pays back what the instalments were over it, and the price stands
     announced = abs(amount) in (invoice.prepaid, invoice.payable) or _INSTALMENT.search(transaction.purpose)
     return Rest.OPEN if short and announced else ""
 
@@ -221,6 +239,10 @@ def _oldest_first(owed: list[int], amount: int) -> list[int]:
     return paid
 
 
+def with_fee_hint(reason: Text, transaction: Transaction) -> Text:
+    return say("{first} {second}", first=reason, second=_FEE_KEPT) if transaction.cents > 0 else reason
+
+
 def _difference(transaction: Transaction, documents: Sequence[Document], cents: int, *, short: bool) -> Concern:
     values = {
         "amount": Money(abs(cents), documents[0].invoice.currency),
@@ -228,12 +250,12 @@ def _difference(transaction: Transaction, documents: Sequence[Document], cents: 
     }
     command = f"voran match {transaction.id} {' '.join(document.id for document in documents)} --rest "
     if short:
-        reason, command = say("It is {amount} short of {documents}.", **values), command + "open|skonto|write-off"
+        reason = say("It is {amount} short of {documents}.", **values)
+        reason, command = with_fee_hint(reason, transaction), command + SHORTFALLS
     elif cents * documents[-1].direction * documents[-1].gross < 0:
-        reason, command = (
-            say("It pays {amount} of {documents} back, with no credit note.", **values),
-            command + "skonto|open",
-        )
+        values["amount"] = Money(abs(transaction.gross), transaction.currency)
+        reason = say("It pays {amount} of {documents} back, with no credit note.", **values)
+        command += "skonto|open"
     else:
         reason, command = say("It is {amount} more than is open on {documents}.", **values), command + "TREATMENT"
     return Concern(BlockerType.UNMATCHED_PAYMENTS, reason, command=command)

@@ -12,6 +12,7 @@ from voran.books.directory import key_of
 from voran.books.evidence import is_party_of
 from voran.books.ledger import Books, Document, Transaction
 from voran.books.matching.allocation import allocate, expected, fits, rest_by_booking
+from voran.books.matching.credits import count_once
 from voran.books.matching.unpaid import (
     LATE_BY_CARD,
     MOST_CANDIDATES,
@@ -52,6 +53,7 @@ def match_payments(books: Books) -> None:
         search.by_refunded_sale()
         search.date_refunded_credits()
         search.add_write_offs()
+        search.count_credits_once()
         search.clear_completed()
 
 
@@ -86,7 +88,7 @@ class _Search:
         for credit in self.documents:
             if credit.gross < 0 and credit.side is Side.SALE and not credit.open and not credit.booked:
                 rows = [each.transaction for each in credit.payments]
-                if rows and all(row.role is Role.REFUND for row in rows):
+                if rows and all(row.role is Role.REFUND or row.day < day_of(credit) for row in rows):
                     credit.counts_from = max(row.day for row in rows)
 
     def add_write_offs(self) -> None:
@@ -95,6 +97,11 @@ class _Search:
         for document in self.documents:
             if document.invoice.paid_cash and not document.events:
                 document.events.append(Event(day_of(document), document.gross, Cause.PAYMENT))
+
+    def count_credits_once(self) -> None:
+        in_full = (each for each in self.books.decisions.bodies(Paid) if each.cents is None)
+        paid_up = {found.successor: each.day for each in in_full if (found := self.books.find_document(each.document))}
+        count_once(self.documents, paid_up)
 
     def _add_event(self, stated: Paid | WriteOff, cause: Cause) -> None:
         if found := self.books.find_document(stated.document):

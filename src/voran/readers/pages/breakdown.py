@@ -9,8 +9,8 @@ from decimal import Decimal
 from voran.readers.pages.figures import Figure, FigureRow, Role, mentions_tax
 from voran.readers.pages.values import rates_in
 from voran.vat.money import share, tax_in, tax_on
+from voran.vat.treatments import GERMAN_RATES
 
-GERMAN_RATES = (Decimal(19), Decimal(7))
 # Rates of Germany and its trading partners. A number without a per cent sign is taken for a rate only if it is one.
 _USUAL = (
     "2.1 2.5 2.6 3 3.7 3.8 4 5 5.5 6 7 7.7 7.8 8 8.1 9 10 10.7 12 13 13.5 14 15 16 17 18 19 20 21 22 23 24 25 25.5 27"

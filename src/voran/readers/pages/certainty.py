@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from voran.readers.pages.breakdown import GERMAN_RATES, USUAL_RATES, Part
+from voran.readers.pages.breakdown import USUAL_RATES, Part
 from voran.readers.pages.figures import TAX_WORD, TOTALS, Role
 from voran.readers.pages.rivals import rival_totals
 from voran.readers.pages.totals import Amounts, Totals
 from voran.readers.records import Doubt
 from voran.text import Money, say
 from voran.vat.money import tax_in, tax_on
+from voran.vat.treatments import GERMAN_RATES, SMALL_INVOICE
 
-SMALL_INVOICE = 25_000  # § 33 UStDV: up to this gross, a receipt may state only the rate, and no number
 _INCLUDED = re.compile(r"\bin[ck]l|enthalt|einschl|includ|\bttc\b|brutto")
 _RATE_LETTER = re.compile(r"\s?(?:€|eur)?\s*\(?([a-e0-4*])\)?")
 _OTHER_RATE = re.compile(

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from voran.errors import Unreadable
 from voran.readers import limits
 from voran.readers.pages import ocr
-from voran.readers.pages.certainty import SMALL_INVOICE
 from voran.readers.pages.hybrid import completed
 from voran.readers.pages.layout import Document, Piece
 from voran.readers.pages.reading import read_document
 from voran.readers.records import Invoice, InvoiceKind, Party
+from voran.vat.treatments import SMALL_INVOICE
 
 if TYPE_CHECKING:
     from voran.readers.pages.pdf import Pdf

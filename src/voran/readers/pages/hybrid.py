@@ -5,12 +5,13 @@ import re
 from msgspec.structs import replace
 
 from voran.errors import Unreadable
-from voran.readers.pages.breakdown import GERMAN_RATES, fits
+from voran.readers.pages.breakdown import fits
 from voran.readers.pages.layout import Document
 from voran.readers.pages.reading import read_document
 from voran.readers.pages.values import fold
 from voran.readers.records import Doubt, Invoice, Party, TaxLine
 from voran.text import Money, Text, say
+from voran.vat.treatments import GERMAN_RATES
 
 
 def completed(invoice: Invoice, document: Document, own: Party | None) -> Invoice:

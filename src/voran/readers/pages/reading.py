@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from voran.readers.pages.certainty import SMALL_INVOICE
 from voran.readers.pages.dates import with_dates
 from voran.readers.pages.figures import Role, figure_rows
 from voran.readers.pages.kinds import NO_INVOICE, Sort, sort_of
@@ -18,6 +17,7 @@ from voran.readers.pages.values import as_rate
 from voran.readers.records import Doubt, Invoice, InvoiceKind, Party
 from voran.text import Text, say
 from voran.vat.countries import EU, valid_vat_id, vat_id_country
+from voran.vat.treatments import SMALL_INVOICE
 
 _PERCENT = r"(\d{1,2}(?:[.,]\d\d?)?) ?%"
 _SKONTO = re.compile(
