@@ -1,5 +1,6 @@
 """Short versions of the simulations in benchmarks/. Each brings its own SQLite database."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -30,8 +31,8 @@ def test_a_planted_resend_is_caught(plant):
 
 
 def test_killed_processes_never_file_twice():
-    if sys.platform != "linux" or not shutil.which("cc"):
-        missing("the kills need Linux and a C compiler")
+    if not (hasattr(os, "pidfd_open") and shutil.which("cc")):
+        missing("the kills need Linux, its pidfd_open and a C compiler")
     status, report = run("benchmarks.kills", "--kills", "25")
     assert status == 0, report
     assert all(f"kills of the {victim}" in report for victim in ("application", "gateway", "ERiC"))
