@@ -32,6 +32,15 @@ def test_the_task_for_a_factors_payment_asks_what_its_shortfall_is(home):
     assert firm.figures()["81"] == "1000"
 
 
+@pytest.mark.parametrize(("payer", "asked"), [("Adesion Factoring GmbH", False), (CUSTOMER.name, True)])
+def test_a_fee_that_someone_other_than_the_customer_says_it_kept_needs_no_question(home, payer, asked):
+    firm = Firm("ist")
+    firm.invoice("RE-2026-101", "2026-07-28", JOB)
+    firm.quiet_bank(("2026-08-05", "1154.30", payer, "RE-2026-101 abzgl. Gebühr"))
+    assert bool(firm.tasks()) == asked
+    assert asked or firm.figures()["81"] == "1000"
+
+
 def test_bauabzugsteuer_is_part_of_what_the_builder_receives(home):
     firm = Firm("ist")
     firm.invoice("R-100", "2026-07-28", JOB)

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
 from voran.books.decisions import Booking, Rest
+from voran.books.evidence import is_party_of
 from voran.books.ledger import Basis, Books, Document, Payment, Transaction, Verdict
 from voran.books.plain import is_card_payment
 from voran.readers.records import Role
@@ -22,6 +23,7 @@ from voran.vat.treatments import TREATMENTS, Side
 ROUNDING = 2  # cents
 MOST_SKONTO = Decimal(5)  # percent
 MOST_SKONTO_CHOICES = 256  # ways to take it or leave it on each of several invoices
+MOST_FACTORS_FEE = 5  # percent; more is likelier a security that is paid out later
 MOST_TIP = 25  # percent
 MOST_LATE_FEE = 50_00
 WITHHELD_ON_BUILDING = 15  # percent, § 48 EStG
@@ -36,6 +38,7 @@ _INSTALMENT = re.compile(
 )
 _WITHHELD = re.compile(r"bauabzug|\b48 ?estg", re.IGNORECASE)
 _LATE_FEE = re.compile(r"mahn(?:geb|kost|spesen)|verzugszins|r(?:ü|ue)cklastschrift(?:geb|kost)", re.IGNORECASE)
+_FACTORS_FEE = re.compile(r"(?:abz\w*|less|minus)\W.{0,25}?(?:geb(?:ü|ue)hr|provision|\bfee)", re.IGNORECASE)
 _BANK_FEE = re.compile(
     r"(?:abz\w*|less|minus)\W+(?:[\d.,]+ (?:EUR )?)?(?:(?:bank|fremd)?spesen|bank ?(?:geb|fee|charge))", re.IGNORECASE
 )
@@ -207,8 +210,8 @@ def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Docu
         return "no-vat"
     if total * amount > 0 and 0 < abs(amount) - abs(total) <= MOST_LATE_FEE and _LATE_FEE.search(transaction.purpose):
         return "no-vat"  # damages, and no part of the price
-    if short and abs(total - amount) <= MOST_LATE_FEE and total > 0 and _BANK_FEE.search(transaction.purpose):
-        return "no-vat"  # the customer has paid in full, and a bank kept its fee
+    if short and total > 0 and _kept_as_fee(transaction, documents, total - amount):
+        return "no-vat"
     withheld = short and _WITHHELD.search(transaction.purpose)
     if withheld and abs(total - amount - tax_on(total, WITHHELD_ON_BUILDING)) <= ROUNDING:
         return "no-vat"  # it goes to the tax office for the builder, who is thereby paid in full
@@ -216,6 +219,15 @@ def _plain_rest(books: Books, transaction: Transaction, documents: Sequence[Docu
         return Rest.OPEN  # an annual bill pays back what the instalments were over it, and the price stands
     announced = abs(amount) in (invoice.prepaid, invoice.payable) or _INSTALMENT.search(transaction.purpose)
     return Rest.OPEN if short and announced else ""
+
+
+def _kept_as_fee(transaction: Transaction, documents: Sequence[Document], shortfall: int) -> bool:
+    """The customer has paid in full, and a bank or a factor says that it kept its fee."""
+    if shortfall <= MOST_LATE_FEE and _BANK_FEE.search(transaction.purpose):
+        return True
+    small = shortfall <= tax_on(sum(map(expected, documents)), MOST_FACTORS_FEE)
+    named = small and bool(_FACTORS_FEE.search(transaction.purpose))
+    return named and not any(is_party_of(transaction, each) for each in documents)
 
 
 def _excess_paid_back(transaction: Transaction, documents: Sequence[Document]) -> str:
