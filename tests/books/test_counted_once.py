@@ -36,7 +36,7 @@ def test_the_task_for_a_factors_payment_asks_what_its_shortfall_is(home):
 def test_a_fee_that_someone_other_than_the_customer_says_it_kept_needs_no_question(home, payer, asked):
     firm = Firm("ist")
     firm.invoice("RE-2026-101", "2026-07-28", JOB)
-    firm.quiet_bank(("2026-08-05", "1154.30", payer, "RE-2026-101 abzgl. Gebühr"))
+    firm.quiet_bank(("2026-08-05", "1154.30", payer, f"RE-2026-101 {CUSTOMER.name} abzgl. Gebühr"))
     assert bool(firm.tasks()) == asked
     assert asked or firm.figures()["81"] == "1000"
 

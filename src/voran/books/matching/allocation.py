@@ -10,8 +10,8 @@ from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
 from voran.books.decisions import Booking, Rest
-from voran.books.evidence import is_party_of
 from voran.books.ledger import Basis, Books, Document, Payment, Transaction, Verdict
+from voran.books.parties import same_party
 from voran.books.plain import is_card_payment
 from voran.readers.records import Role
 from voran.text import Money, Text, say
@@ -227,7 +227,8 @@ def _kept_as_fee(transaction: Transaction, documents: Sequence[Document], shortf
         return True
     small = shortfall <= tax_on(sum(map(expected, documents)), MOST_FACTORS_FEE)
     named = small and bool(_FACTORS_FEE.search(transaction.purpose))
-    return named and not any(is_party_of(transaction, each) for each in documents)
+    payer = transaction.counterparty
+    return named and bool(payer) and not any(same_party(payer, each.party.name) for each in documents)
 
 
 def _excess_paid_back(transaction: Transaction, documents: Sequence[Document]) -> str:
