@@ -6,7 +6,8 @@ import pytest
 
 from tests.firm import Q3, Q4, Firm
 from tests.invoices import CUSTOMER, OWN, SUPPLIER
-from voran.books import answers
+from voran.books import answers, standing
+from voran.books.decisions import Rule
 from voran.core import companies
 
 JOB, TWO_RATES = [("1000.00", 19)], [("1000.00", 19), ("500.00", 7)]
@@ -131,3 +132,15 @@ def test_what_a_kleinunternehmer_prepaid_is_deducted_when_it_is_supplied_after_t
     firm.invoice("R-100", "2025-12-05", JOB, buyer=OWN, supplied="2026-01-20")
     firm.quiet_bank(("2025-12-31", "-1190.00", SUPPLIER.name, "R-100"))
     assert firm.figures("2026-Q1")["66"] == "190.00"
+
+
+@pytest.mark.parametrize(("method", "lost"), [("ist", {}), ("soll", {"50": "57"})])
+def test_a_part_payment_after_a_write_off_is_not_left_to_the_customers_rule(home, method, lost):
+    firm = Firm(method)
+    invoice = firm.invoice("R-100", "2026-07-03", [("100.00", 7)])
+    answers.write_off(firm.access, invoice, date(2026, 8, 20))
+    standing.add_rule(firm.access, Rule(amounts=(("sale-19", None),), counterparty=CUSTOMER.name))
+    [payment] = firm.quiet_bank(("2026-09-20", "46.01", CUSTOMER.name, "Rate"))
+    assert firm.tasks() == {"possible_duplicates": [payment]}
+    answers.match(firm.access, payment, [invoice])
+    assert firm.figures() == {"86": "43", "83": "3.01", **lost}

@@ -3,9 +3,10 @@
 from datetime import date
 
 import pytest
+from msgspec.structs import replace
 
 from tests.firm import Firm
-from tests.invoices import CUSTOMER, SUPPLIER
+from tests.invoices import CUSTOMER, OWN, SUPPLIER
 from voran.books import answers, standing
 from voran.books.decisions import Rule
 from voran.books.tax_office import periods_named
@@ -280,3 +281,13 @@ def test_a_card_payment_finds_its_invoice_behind_the_cards_brand(firm):
     firm.invoice("E-1", "2026-08-01", [("500.00", 19)], seller=SUPPLIER)
     (payment,) = firm.quiet_bank(("2026-08-20", "-595.00", "VISA VOGEL BUEROBEDARF"))
     assert firm.books.transaction(payment).verdict.basis == "document"
+
+
+def test_a_rule_with_a_part_of_a_name_covers_the_one_counterparty_that_has_it(firm):
+    firm.invoice("T-1", "2026-08-01", seller=replace(SUPPLIER, name="Nordfunk Deutschland GmbH"), buyer=OWN)
+    firm.quiet_bank(("2026-08-02", "-5.00", "Nordfunkhaus"), ("2026-08-03", "-6.00", "Bergbahn Deutschland AG"))
+    share = {"amounts": (("purchase-19", None),), "business": 60}
+    with pytest.raises(Refused, match="Bergbahn Deutschland AG; Nordfunk Deutschland GmbH"):
+        standing.add_rule(firm.access, Rule(counterparty="Deutschland", **share))
+    standing.add_rule(firm.access, Rule(counterparty="nordfunk", **share))
+    assert str(firm.prepare().declared.figures["66"]) == "11.40"

@@ -10,6 +10,8 @@ from voran.books.amounts import checked
 from voran.books.answers import books_for, checked_vat_id, decide
 from voran.books.decisions import AccountUse, Car, Entered, ExchangeRate, Figure, ProviderFees, Rule
 from voran.books.ledger import Account, Books, Document, Transaction
+from voran.books.parties import party_key
+from voran.books.rules import counterparty_of
 from voran.core.access import Access
 from voran.errors import NotFound, Refused
 from voran.readers.records import Rate
@@ -58,12 +60,29 @@ def _checked_rule(books: Books, rule: Rule) -> Rule:
         raise Refused("Only a purchase can have a business share.")
     return structs.replace(
         rule,
-        counterparty=rule.counterparty.strip(),
+        counterparty=_whole_name(books, rule.counterparty.strip()),
         purpose=rule.purpose.strip(),
         country=rule.country.upper(),
         account=rule.account and account_named(books, rule.account).key,
         incoming=rule.incoming if side is Side.NEUTRAL else side is Side.SALE,
     )
+
+
+def _whole_name(books: Books, typed: str) -> str:
+    """A rule goes by a whole name, so one with only a part of it would silently cover nothing."""
+    wanted = party_key(typed)
+    if not wanted:
+        return typed
+    names = {*map(counterparty_of, books.transactions), *(each.party.name for each in books.documents)}
+    known = {party_key(name): name for name in sorted(names)}
+    longer = [] if wanted in known else [name for key, name in known.items() if f" {wanted} " in f" {key} "]
+    if len(longer) > 1:
+        raise Refused(
+            "Several counterparties have “{name}” in their name. Give one of them in full: {names}",
+            name=typed,
+            names="; ".join(longer[:10]),
+        )
+    return longer[0] if longer else typed
 
 
 def enter(access: Access, entered: Entered) -> list[int]:

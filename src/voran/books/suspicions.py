@@ -9,7 +9,7 @@ from itertools import accumulate
 from msgspec import structs
 
 from voran.books.concerns import BlockerType, Concern
-from voran.books.decisions import Booking, Decision, Paid, Rule
+from voran.books.decisions import Booking, Decision, Paid, Rule, WriteOff
 from voran.books.directory import Directory, key_of
 from voran.books.ledger import Basis, Books, Document, Transaction
 from voran.books.matching.allocation import EXCHANGE_SPREAD, SHORTFALLS, expected, with_fee_hint
@@ -93,9 +93,13 @@ def _rivals(
 ) -> Iterator[tuple[Document, Transaction]]:
     """For each invoice that a payment could count a second time, the likeliest such payments.
 
-    Those are the open ones, and the `stated` ones: a person recorded a payment that a statement may show after all.
+    Those are the open ones, the written-off ones, and the `stated` ones: a person recorded a payment that a statement
+    may show after all.
     """
-    settled = [(each, each.gross) for each in books.documents if each in stated and not each.open] if stated else []
+    written_off = (books.find_document(each.document) for each in books.decisions.bodies(WriteOff))
+    lost = {document.successor for document in written_off if document}
+    closed = stated.keys() | lost
+    settled = [(each, each.gross) for each in books.documents if each in closed and not each.open] if closed else []
     unpaid = [
         (document, document.direction * cents, issued)
         for document, cents in (*open_documents(books), *settled)
@@ -126,7 +130,7 @@ def _rivals(
             if row.number not in taken:
                 taken.add(row.number)
                 yield document, row
-        found = document.open and (
+        found = (document.open or (document in lost and not document.payments)) and (
             _first(queues[document, cents > 0], issued, _YEAR, taken)
             or _first(queues[key_of(document), cents > 0], issued, _YEAR, taken)
             or _first(queues[cents, document.invoice.currency], issued, _AFTER, taken)

@@ -83,7 +83,10 @@ def match(
         list[str] | None, typer.Argument(metavar="DOCUMENT...", help=words("By ID or by file name."))
     ] = None,
     rest: Annotated[
-        str, typer.Option(help=words("A shortfall is open, skonto or write-off. An excess takes a treatment."))
+        str,
+        typer.Option(
+            help=words("A shortfall is open, skonto, write-off, or no-vat for a kept fee. An excess takes a treatment.")
+        ),
     ] = "",
     none: Annotated[bool, typer.Option("--none", help=words("It pays no document."))] = False,
 ) -> None:

@@ -49,7 +49,9 @@ class Bookings(Input):
 class Match(Input):
     transaction: Id
     documents: list[Id] = Field(max_length=MOST_AT_ONCE, description="None: it pays no document.")
-    rest: Words = Field("", description="open, skonto or write-off; for an excess, a treatment.")
+    rest: Words = Field(
+        "", description="open, skonto, write-off, or no-vat for a fee that was kept; for an excess, a treatment."
+    )
 
 
 class Settlement(Input):

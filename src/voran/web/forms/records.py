@@ -166,6 +166,7 @@ class Match(OfTransaction):
             (Rest.OPEN.value, say("Still open")),
             (Rest.SKONTO.value, say("Skonto, or another reduction")),
             (Rest.WRITE_OFF.value, say("Written off")),
+            ("no-vat", say("A fee that a bank, factor or platform kept")),
         ]
         blank, *excess = base.treatments(say("What the invoice's terms say"))
         self.offer("rest", [blank, (say("If it pays less"), short), *excess])
