@@ -98,3 +98,12 @@ def test_a_colleague_joins_and_leaves_all_the_companies_that_one_owns(firm):
     )
     assert api("PATCH /people", change | {"email": "owner@example.com"}).status_code == 400
     assert (api("PATCH /people", change | {"role": None}).status_code, clerk.memberships.count()) == (204, 0)
+
+
+def test_a_role_change_gives_no_more_than_the_token_may_do(firm):
+    clerk = people.set_role(firm.access, "clerk@example.com", Role.READ_ONLY)
+    api = api_of(firm, [Scope.ADMIN, Scope.WRITE], all_companies=True).within(firm.company.pk)
+    for everywhere in (False, True):
+        change = {"email": clerk.email, "all_companies": everywhere}
+        assert api("PATCH /people", change | {"role": "owner"}).status_code == 403
+        assert api("PATCH /people", change | {"role": "bookkeeper"}).status_code == 204

@@ -3,10 +3,11 @@
 from django.db import transaction
 from msgspec import structs
 
+from voran.api.models import Link
 from voran.core import people
 from voran.core.access import Access
 from voran.core.choices import Role
-from voran.core.models import Membership
+from voran.core.models import Membership, Person
 from voran.errors import NotFound, Refused
 
 
@@ -32,6 +33,14 @@ def change_role_everywhere(access: Access, email: str, role: Role | None) -> int
     owned = Membership.objects.filter(person=access.person_id, role=Role.OWNER).values_list("company_id", flat=True)
     # This company comes last, so that a removal can be repeated from it.
     changed = sorted((each for each in owned if now.get(each) != role), key=lambda each: each == access.company_id)
+    if role is None:
+        Link.objects.filter(company__in=owned, email=person.email).delete()
+    elif set(changed) - set(now) and not people.vouches_for(Person.objects.get(pk=access.person_id or 0), person):
+        # Any owner of a client can make an account in a colleague's name.
+        raise Refused(
+            "Someone else let {email} in, and Voran does not verify addresses. Invite them yourself first.",
+            email=person.email,
+        )
     for company_id in changed:
         people.set_role(structs.replace(access, company_id=company_id), person.email, role)
     return len(changed)

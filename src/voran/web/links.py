@@ -6,8 +6,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from voran.api import tokens
 from voran.api.inviting import issue
-from voran.api.models import Link
+from voran.api.models import Link, Token
 from voran.core import audit, people
 from voran.core.access import Access, role_of
 from voran.core.choices import Role
@@ -87,18 +88,28 @@ def redeem(link: Link, person: Person | None, *, email: str = "", password: str 
             for company in _without_owner():
                 people.set_role(Access.of_shell(company.pk), person.email, Role.OWNER)
         elif link.company_id and link.inviter:
-            people.set_role(Access.of_person(link.company_id, link.inviter), link.email, Role(link.role))
+            inviter = Access.of_person(link.company_id, link.inviter)
+            people.set_role(inviter, link.email, Role(link.role), invited=True)
     return person
 
 
 def _with_password(link: Link, email: str, password: str) -> Person:
     person, _ = Person.objects.get_or_create(email=email, defaults={"password": "!"})
     if link.purpose == Purpose.RECOVERY:
-        logins.remove_second_factor(person)
+        _take_back(person)
     elif person.has_usable_password():
         raise Refused("{email} has an account already. Log in, and open this link again.", email=email)
-    elif link.company_id and person.memberships.exclude(company_id=link.company_id).exists():
-        # The inviter holds the link too, and would gain this person's other companies.
+    elif link.company_id and person.memberships.exists():
+        # The inviter holds the link too, and would gain this person's name, tokens and companies.
         raise Refused("This address needs its first password from whoever runs this Voran. Ask them for a link.")
     logins.set_password(person, password)
     return person
+
+
+def _take_back(person: Person) -> None:
+    """Whoever knew the old password keeps no other way in."""
+    if person.has_usable_password():
+        logins.remove_second_factor(person)
+        Link.objects.filter(inviter=person).delete()
+        for token in Token.objects.filter(person=person, revoked_at=None):
+            tokens.revoke(Access.of_shell(token.company_id), token.pk)

@@ -8,6 +8,7 @@ from django.utils.functional import SimpleLazyObject
 
 from voran.core import settings as core
 from voran.core.home import home
+from voran.core.secrets import SHORTEST_KEY
 from voran.core.settings import *  # noqa: F403
 from voran.disk import secret_in
 from voran.text import CATALOGUES
@@ -16,7 +17,7 @@ from voran.text import CATALOGUES
 def _secret_key() -> str:
     """Processes that share no data folder share VORAN_SECRETS_KEY, and so agree on sessions and throttles too."""
     shared = os.environ.get("VORAN_SECRETS_KEY", "").strip()
-    derived = shared and hashlib.sha256(f"web app {shared}".encode()).hexdigest()
+    derived = len(shared) >= SHORTEST_KEY and hashlib.sha256(f"web app {shared}".encode()).hexdigest()
     return os.environ.get("VORAN_SECRET_KEY") or derived or secret_in(home() / "secret-key")
 
 

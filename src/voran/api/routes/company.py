@@ -9,6 +9,7 @@ from voran.api.scopes import Scope
 from voran.api.shapes import company as shapes
 from voran.api.shapes.common import Page, Window, Words, Year
 from voran.core import audit, companies, people
+from voran.core.choices import Role
 from voran.errors import Forbidden
 from voran.filing import verifying
 from voran.vat.periods import Period
@@ -40,9 +41,16 @@ def list_people(request: Call, window: Query[Window]) -> object:
     return window.of(members, lambda each: {"email": each.person.email, "name": each.person.name, "role": each.role})
 
 
+def _require_scopes_of(request: Call, role: Role | None) -> None:
+    for scope in Scope:
+        if role and role.includes(scope.role) and scope not in request.token.scopes:
+            raise Forbidden("This needs a token with the scope {scope}.", scope=scope)
+
+
 @routes.add("PATCH /people", Scope.ADMIN, None)
 def change_role(request: Call, change: shapes.RoleChange) -> object:
-    """Only for the company's people. Invite others."""
+    """Only for the company's people. Invite others. The token must hold every scope that the role could use."""
+    _require_scopes_of(request, change.role)
     if change.all_companies:
         require_all_companies(request)
         staffing.change_role_everywhere(request.auth, change.email, change.role)
@@ -59,9 +67,7 @@ def list_invitations(request: Call, window: Query[Window]) -> object:
 @routes.add("POST /invitations", Scope.ADMIN, shapes.Invited)
 def invite(request: Call, given: shapes.NewInvitation) -> object:
     """The token must hold every scope that the role could use, since its holder could open the link."""
-    for scope in Scope:
-        if given.role.includes(scope.role) and scope not in request.token.scopes:
-            raise Forbidden("This needs a token with the scope {scope}.", scope=scope)
+    _require_scopes_of(request, given.role)
     return {"link": inviting.absolute(request, inviting.invite(request.auth, given.email, given.role))}
 
 
