@@ -188,6 +188,17 @@ def test_other_figures_after_a_restore_go_out_only_on_a_persons_word_and_as_a_co
     assert [b"<Kz10>1<" in payload for payload in gateway.arrived()] == [False, True]
 
 
+def test_a_forgotten_filing_that_a_person_confirms_can_be_verified(gateway, file):
+    firm = trader(channel="sandbox")
+    backup.backup(file)
+    ticket = send(firm).ticket
+    restore(file)
+    sell(firm)
+    assert send(firm).state == "NEEDS_INPUT"
+    sending.confirm(firm.access, Q3, ticket)
+    assert (verifying.verify(firm.access).faults, len(gateway.arrived())) == ([], 1)
+
+
 def test_a_forgotten_send_of_unknown_fate_is_corrected_and_not_repeated(gateway, file):
     firm = trader(channel="sandbox")
     backup.backup(file)

@@ -109,14 +109,17 @@ def _filings(company: Company, events: list[Event]) -> Iterator[Text]:
             told.setdefault(event.data["run"], {}).update(event.data, dropped=event.action == "run.dropped")
             if event.action == "run.moved" and "snapshot" in event.data:
                 told[event.data["run"]]["approver"] = event.actor
-    accepted = {each.data["operation"]: each.data for each in events if each.action == "operation.accepted"}
+    receipts: dict[str, dict[str, Any]] = {}  # an answer can come before the person's word that makes it count
+    for event in events:
+        if event.action.startswith("operation."):
+            receipts.setdefault(event.data["operation"], {}).update(event.data)
     stored = {run.pk: run for run in Run.objects.filter(company=company)}
     for number in sorted(told.keys() | stored.keys()):
         data, run = told.get(number, {}), stored.get(number)
         logged = [data.get(key) for key in ("state", "kind", "period", "practice", "dropped")]
         if run is None or logged != [run.state, run.kind_name, run.period_name, run.practice, run.dropped]:
             yield say("Run {number} is not in the state that the audit log gives it.", number=number)
-        elif not _is_intact(run, data, accepted.get(data.get("operation"), {})):
+        elif not _is_intact(run, data, receipts.get(data.get("operation"), {})):
             yield say("The payload, figures or ticket of {period} were changed.", period=run.period)
 
 
