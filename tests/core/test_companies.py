@@ -9,6 +9,7 @@ from voran.books import answers
 from voran.core import companies, people
 from voran.core.access import Access
 from voran.core.choices import Channel, Role
+from voran.core.models import Person
 from voran.errors import Forbidden, NotFound, Refused
 from voran.filing import approval, sending
 from voran.vat.settings import Method
@@ -85,3 +86,19 @@ def test_the_last_owner_cannot_step_down(firm):
     with pytest.raises(Refused, match="needs an owner"):
         people.set_role(owner, "owner@example.org", None)
     assert [each.role for each in people.members(owner)] == ["owner"]
+
+
+def test_only_the_operator_chooses_which_steuernummer_files_with_the_certificate(home):
+    client = Person.objects.create(email="client@example.com")
+    with pytest.raises(Forbidden, match="certificate"):
+        Firm(channel="eric", owner=client)
+    firm = Firm(owner=client)
+    with pytest.raises(Forbidden, match="certificate"):
+        companies.change_profile(firm.access, {"channel": Channel.ERIC})
+    companies.change_profile(Access.of_shell(firm.company.pk), {"channel": Channel.ERIC})
+    companies.change_profile(firm.access, {"street": "Hafenweg 5"})
+    other = {"tax_number": "143/123/00029"}
+    with pytest.raises(Forbidden, match="certificate"):
+        companies.change_profile(firm.access, other)
+    Person.objects.update(is_operator=True)
+    assert companies.change_profile(firm.access, other).tax_number == "9143012300029"

@@ -159,7 +159,7 @@ def fill():
     from voran.core.models import Company, Person
     from voran.web import logins
 
-    owner = Person.objects.create(email="inhaberin@example.com")
+    owner = Person.objects.create(email="inhaberin@example.com", is_operator=True)
     logins.set_password(owner, PASSWORD)
     firm = a_company_that_has_filed(owner)
     a_company_in_practice(owner)

@@ -16,7 +16,7 @@ from voran.core.home import home
 from voran.core.models import Company, Membership, Operation, Person
 from voran.elster import steuernummer
 from voran.elster.folders import practice_id
-from voran.errors import NotFound, Refused
+from voran.errors import Forbidden, NotFound, Refused
 from voran.vat.deadlines import land_code
 from voran.vat.forms import form_for
 from voran.vat.settings import YearSettings
@@ -47,6 +47,7 @@ def profile_of(company: Company) -> Profile:
 def create(profile: Profile, settings: YearSettings, owner: Person | None = None) -> Company:
     """Without an owner, the company belongs to whoever can read the data folder."""
     fields = _checked(profile)
+    _guard_the_certificate(profile.channel, owner.pk if owner else None)
     practice_id(home())  # now, so that every backup of this folder meets the same sandbox
     with transaction.atomic():
         _refuse_twin(fields, None)
@@ -65,6 +66,7 @@ def change_profile(access: Access, changes: Mapping[str, Any]) -> Company:
         if not changed:
             return company
         if {"channel", "tax_number"} & changed.keys():
+            _guard_the_certificate(fields["channel"], access.person_id)
             _refuse_while_sending(company)
             _refuse_twin(fields, company.pk)
         for name, value in changed.items():
@@ -142,6 +144,12 @@ def _checked(profile: Profile) -> dict[str, Any]:
         "office_iban": profile.office_iban and checked_iban(profile.office_iban),
         "channel": str(profile.channel),
     }
+
+
+def _guard_the_certificate(channel: str, person_id: int | None) -> None:
+    """One certificate files for all companies, so a client who owns one must not choose for which Steuernummer."""
+    if channel == Channel.ERIC and person_id and not Person.objects.filter(pk=person_id, is_operator=True).exists():
+        raise Forbidden("Only whoever set this Voran up can let a Steuernummer file with its certificate. Ask them.")
 
 
 def _refuse_twin(fields: Mapping[str, Any], own_id: int | None) -> None:

@@ -18,6 +18,7 @@ class Person(AbstractBaseUser):
     name = models.CharField(max_length=200, blank=True)
     language = models.CharField(max_length=2, blank=True)
     is_active = models.BooleanField(default=True)
+    is_operator = models.BooleanField(default=False)  # they opened a set-up link, so they run this Voran
 
     objects = BaseUserManager()
     USERNAME_FIELD = "email"

@@ -15,7 +15,6 @@ from voran.core.choices import Role
 from voran.core.models import Company, Membership, Person
 from voran.errors import NotFound, Refused
 from voran.web import logins
-from voran.web.models import Login
 
 Purpose = Link.Purpose
 LIFE = timedelta(days=1)
@@ -84,7 +83,8 @@ def redeem(link: Link, person: Person | None, *, email: str = "", password: str 
             return Person.objects.get(email=link.email)
         person = person or _with_password(link, link.email or people.checked_email(email), password)
         if link.purpose == Purpose.SETUP:
-            Login.objects.update_or_create(person=person, defaults={"set_up": True})
+            person.is_operator = True
+            person.save(update_fields=["is_operator"])
             for company in _without_owner():
                 people.set_role(Access.of_shell(company.pk), person.email, Role.OWNER)
         elif link.company_id and link.inviter:

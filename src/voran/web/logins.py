@@ -72,7 +72,4 @@ def set_password(person: Person, password: str) -> None:
 
 
 def may_add_company(person: Person) -> bool:
-    """A new company files with this machine's certificate, so a guest with a lesser role may add none."""
-    return (
-        person.memberships.filter(role=Role.OWNER).exists() or Login.objects.filter(person=person, set_up=True).exists()
-    )
+    return person.is_operator or person.memberships.filter(role=Role.OWNER).exists()

@@ -7,6 +7,5 @@ from voran.core.models import Person
 
 class Login(models.Model):
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="+")
-    set_up = models.BooleanField(default=False)  # they opened a set-up link, so they run this Voran
     totp_secret = models.TextField(blank=True)  # sealed, so that a backup does not give it away
     totp_step = models.BigIntegerField(default=0)  # of the last code that was taken, so that none works twice

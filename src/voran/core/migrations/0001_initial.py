@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("language", models.CharField(blank=True, max_length=2)),
                 ("is_active", models.BooleanField(default=True)),
+                ("is_operator", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,

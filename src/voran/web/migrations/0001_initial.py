@@ -24,7 +24,6 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                ("set_up", models.BooleanField(default=False)),
                 ("totp_secret", models.TextField(blank=True)),
                 ("totp_step", models.BigIntegerField(default=0)),
             ],
