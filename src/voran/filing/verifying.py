@@ -119,7 +119,7 @@ def _filings(company: Company, events: list[Event]) -> Iterator[Text]:
         logged = [data.get(key) for key in ("state", "kind", "period", "practice", "dropped")]
         if run is None or logged != [run.state, run.kind_name, run.period_name, run.practice, run.dropped]:
             yield say("Run {number} is not in the state that the audit log gives it.", number=number)
-        elif not _is_intact(run, data, receipts.get(data.get("operation"), {})):
+        elif not _is_intact(run, data, receipts.get(data.get("operation", ""), {})):
             yield say("The payload, figures or ticket of {period} were changed.", period=run.period)
 
 
