@@ -131,7 +131,7 @@ def _check_figures(document: Document, booking: Booking) -> None:
         raise Refused("A document is a sale or a purchase, not both.")
     total = sum(cents for _, cents in filled(booking.amounts, invoice.gross or 0))
     only_the_rest = invoice.prepaid and total == (invoice.gross or 0) - invoice.prepaid
-    if only_the_rest or invoice.source not in ("xml", "hybrid"):
+    if only_the_rest or not invoice.is_structured:
         return
     if total * (invoice.gross or 0) < 0 and not any(doubt.field == "sign" for doubt in invoice.doubts):
         raise Refused(

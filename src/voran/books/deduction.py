@@ -31,7 +31,7 @@ def _ask_about_the_car(books: Books) -> None:
         and "purchase-19" in document.treatments
         and (document.invoice.issued or books.start) >= books.start
         and _FUEL.search(document.invoice.text)
-        and not books.settings.is_small_business(document.invoice.supplied or document.invoice.issued or books.start)
+        and not books.is_small_business_for(document.invoice)
     ]
     if fuel and not any(document.booked for document in fuel):
         reason = say(

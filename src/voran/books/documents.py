@@ -64,7 +64,7 @@ def _classified(books: Books, document: Document) -> Classification | None:
     if document.problem:
         document.concerns = [Concern(BlockerType.UNREADABLE_DOCUMENTS, document.problem)]
         return None
-    seen = classify(document.invoice, books.own, small_business=_is_small(books, document))
+    seen = classify(document.invoice, books.own, small_business=books.is_small_business_for(document.invoice))
     document.side, document.parts, document.reason = seen.side, seen.parts, seen.reason
     document.concerns = _concerns(seen.findings)
     if doubt := _doubtful_year(books, document):
@@ -83,10 +83,6 @@ def _doubtful_year(books: Books, document: Document) -> Doubt | None:
     if counts_by_supply and supplied and issued - supplied > _BILLED_LATE:
         return Doubt("supplied", say("Its supply, on {day}, lies long before its date. Check the year.", day=supplied))
     return None
-
-
-def _is_small(books: Books, document: Document) -> bool:
-    return books.settings.is_small_business(document.invoice.supplied or document.invoice.issued or books.start)
 
 
 def _concerns(findings: Iterable[Finding]) -> list[Concern]:
@@ -116,7 +112,9 @@ def _apply(books: Books, document: Document, decision: Decision[Booking]) -> Non
     )
     document.received, document.counts_from = booking.received, booking.supplied
     document.booked, document.decision, document.reason = True, decision.number, say("Booked by a person.")
-    findings = review(document.invoice, books.own, document.parts, small_business=_is_small(books, document))
+    findings = review(
+        document.invoice, books.own, document.parts, small_business=books.is_small_business_for(document.invoice)
+    )
     document.concerns = [] if document.is_neutral else _concerns(findings)
 
 
@@ -175,7 +173,7 @@ def weigh_doubts(books: Books) -> None:
     for document in books.documents:
         if not document.booked and not document.problem:
             document.concerns += _doubts(books, document)
-        if _is_small(books, document):
+        if books.is_small_business_for(document.invoice):
             _as_small_business(document)
         check = checks.get(compact_vat_id(document.party.vat_id)) if checks else None
         if check and not check.valid and set(EU_SALES) & set(document.treatments):

@@ -66,5 +66,5 @@ def _effect(document: Document) -> object:
 def _moves_tax(books: Books, document: Document) -> bool:
     if document.replaced_by:
         return document.gross < 0 < document.replaced_by.gross  # it has cancelled an invoice in favour of another
-    small = books.settings.is_small_business(document.invoice.supplied or document.invoice.issued or books.start)
+    small = books.is_small_business_for(document.invoice)
     return not document.is_neutral and not (small and document.direction < 0 and not document.tax_on_top)

@@ -270,6 +270,18 @@ class Books:
     def find_document(self, name: str) -> Document | None:
         return self._documents.get(name.upper())
 
+    def find_successor(self, name: str) -> Document | None:
+        """A decision names a document that a copy or a correction may since have replaced."""
+        found = self.find_document(name)
+        return found.successor if found else None
+
+    def day_of_supply(self, invoice: Invoice) -> date:
+        """The day whose settings apply to it."""
+        return invoice.supplied or invoice.issued or self.start
+
+    def is_small_business_for(self, invoice: Invoice) -> bool:
+        return self.settings.is_small_business(self.day_of_supply(invoice))
+
     def transaction(self, name: str) -> Transaction:
         if found := self.find_transaction(name):
             return found

@@ -33,7 +33,7 @@ def as_worded(invoice: Invoice) -> Invoice:
     if not any(map(_bills_one, lines)):
         return invoice
     # An e-invoice's text ends with its items. Before them stand its terms, which may only speak of a prepayment.
-    by_item = invoice.source in ("xml", "hybrid") and _bills_one(lines[-1]) and not words.DISCOUNT(lines[-1])
+    by_item = invoice.is_structured and _bills_one(lines[-1]) and not words.DISCOUNT(lines[-1])
     doubts = invoice.doubts
     if invoice.supplied or not by_item or words.SETTLED(text):
         reason = say(
@@ -50,14 +50,14 @@ def _bills_one(line: str) -> bool:
 
 def counts_alike(books: Books, document: Document) -> bool:
     """Whether it needs no asking if this is a prepayment: a final invoice says so, or the month is the same."""
-    day = document.invoice.supplied or document.invoice.issued or books.start
+    day = books.day_of_supply(document.invoice)
     paid_in = {event.day.replace(day=1) for event in document.events}
     same_month = not document.open and paid_in == {day.replace(day=1)}
     return bool(document.counts_from) or same_month or document.is_neutral or _waits_for_payment(books, document)
 
 
 def _waits_for_payment(books: Books, document: Document) -> bool:
-    day = document.invoice.supplied or document.invoice.issued or books.start
+    day = books.day_of_supply(document.invoice)
     timings = {TREATMENTS[name].timing for name in document.treatments}
     return books.settings.of(day.year).method is Method.IST and bool(timings & {Timing.TAXED_SALE, Timing.EXEMPT_SALE})
 

@@ -120,7 +120,7 @@ def _one_issuer(first: Document, second: Document) -> bool:
     if ours.name and theirs.name and same_party(ours.name, theirs.name):
         return True
     # A name is the least certain part of a page. Number, day and sum together are no coincidence.
-    by_page = not {first.invoice.source, second.invoice.source} <= {"xml", "hybrid"}
+    by_page = not (first.invoice.is_structured and second.invoice.is_structured)
     return by_page and (first.invoice.issued, first.invoice.gross) == (second.invoice.issued, second.invoice.gross)
 
 
@@ -323,7 +323,7 @@ def _may_be_one(first: Document, second: Document) -> bool:
     if all(names) and not same_party(*names):
         return False
     ours, theirs = sorted((_sure_number(first), _sure_number(second)), key=len)
-    by_page = not {first.invoice.source, second.invoice.source} <= {"xml", "hybrid"}
+    by_page = not (first.invoice.is_structured and second.invoice.is_structured)
     return not ours or (by_page and theirs.endswith(ours))
 
 

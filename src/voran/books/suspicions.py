@@ -39,9 +39,7 @@ def suspect(books: Books, matched: set[int], booked: dict[int, Decision[Booking]
     if not books.documents:
         return
     directory = Directory(books.documents)
-    stated = {
-        found.successor: each for each in books.decisions.of(Paid) if (found := books.find_document(each.body.document))
-    }
+    stated = {found: each for each in books.decisions.of(Paid) if (found := books.find_successor(each.body.document))}
     for document, transaction in _rivals(books, directory, stated):
         booking = booked.get(transaction.number)
         if transaction.number not in matched and not (booking and document.number <= booking.body.newest_document):
@@ -96,8 +94,7 @@ def _rivals(
     Those are the open ones, the written-off ones, and the `stated` ones: a person recorded a payment that a statement
     may show after all.
     """
-    written_off = (books.find_document(each.document) for each in books.decisions.bodies(WriteOff))
-    lost = {document.successor for document in written_off if document}
+    lost = {bill for each in books.decisions.bodies(WriteOff) if (bill := books.find_successor(each.document))}
     closed = stated.keys() | lost
     settled = [(each, each.gross) for each in books.documents if each in closed and not each.open] if closed else []
     unpaid = [

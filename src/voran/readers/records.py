@@ -191,6 +191,11 @@ class Invoice(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True):
     remarks: tuple[Text, ...] = ()  # worth showing, but no reason to ask
     alternatives: "tuple[Invoice, ...]" = ()  # other readings of a doubtful page, without `text`
 
+    @property
+    def is_structured(self) -> bool:
+        """Read from an e-invoice's XML, and not from a page."""
+        return self.source in ("xml", "hybrid")
+
 
 class Rate(Struct, frozen=True):
     """The BMF's monthly average: so many units of the currency for one euro."""

@@ -66,7 +66,7 @@ class Case:
 
     def __init__(self, invoice: Invoice, own: Party, small_business: bool) -> None:
         self.invoice, self.own, self.small_business = invoice, own, small_business
-        self.structured = invoice.source in ("xml", "hybrid")
+        self.structured = invoice.is_structured
         self.findings: list[Finding] = []
         self.sold, self.bought = is_own(invoice.seller, own), is_own(invoice.buyer, own)
         if self.sold and self.bought:

@@ -100,12 +100,11 @@ class _Search:
 
     def count_credits_once(self) -> None:
         in_full = (each for each in self.books.decisions.bodies(Paid) if each.cents is None)
-        paid_up = {found.successor: each.day for each in in_full if (found := self.books.find_document(each.document))}
+        paid_up = {found: each.day for each in in_full if (found := self.books.find_successor(each.document))}
         count_once(self.documents, paid_up)
 
     def _add_event(self, stated: Paid | WriteOff, cause: Cause) -> None:
-        if found := self.books.find_document(stated.document):
-            document = found.successor
+        if document := self.books.find_successor(stated.document):
             then_open = document.gross - sum(event.cents for event in document.events if event.day <= stated.day)
             document.events.append(Event(stated.day, then_open if stated.cents is None else stated.cents, cause))
 
@@ -144,8 +143,8 @@ class _Search:
                 self._allocate(transaction, documents, say("The purpose names the invoice's number."))
 
     def _follow(self, transaction: Transaction, match: Decision[Match]) -> None:
-        named = (self.books.find_document(name) for name in match.body.documents)
-        documents = [each for each in dict.fromkeys(each.successor for each in named if each) if each.counts]
+        named = dict.fromkeys(map(self.books.find_successor, match.body.documents))
+        documents = [each for each in named if each and each.counts]
         if not documents or (transaction.verdict and transaction.verdict.returned):
             return
         rest, booking = match.body.rest, self.books.bookings.get(transaction.number)

@@ -127,8 +127,7 @@ def _contradicts_the_bank(document: Document, invoice: Invoice) -> bool:
 
 
 def _raises_no_question(books: Books, invoice: Invoice) -> bool:
-    small = books.settings.is_small_business(invoice.supplied or invoice.issued or books.start)
-    return small and not is_own(invoice.seller, books.own)
+    return books.is_small_business_for(invoice) and not is_own(invoice.seller, books.own)
 
 
 def _is_expected(invoice: Invoice, expected: dict[str, Any]) -> bool:
